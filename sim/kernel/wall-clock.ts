@@ -1,0 +1,16 @@
+/** NGINX and Resilience4j keep some times in whole wall-clock seconds. Each run begins somewhere inside one. */
+export class WallClock {
+  constructor(readonly phaseMs: number) {}
+
+  /** Whole seconds. Like the real clock it starts far from 0, so a time that was never set lies long ago. */
+  secondAt(nowMs: number): number {
+    return Math.floor((nowMs + this.phaseMs) / 1000) + FIRST_SECOND;
+  }
+
+  /** The simulated time at which `second` begins, rounded up so that `secondAt` agrees. */
+  startOfSecondMs(second: number): number {
+    return (second - FIRST_SECOND) * 1000 - this.phaseMs + 1e-6;
+  }
+}
+
+const FIRST_SECOND = 100_000_000;
