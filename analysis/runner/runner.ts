@@ -1,0 +1,28 @@
+import type { RunResult } from "../../sim/metrics/run-result.js";
+import type { Scenario } from "../../sim/scenario/scenario.js";
+
+/** One run to be done. Plain data. */
+export interface Job {
+  scenario: Scenario;
+  seed: number;
+  series: boolean;
+}
+
+/** Does runs somewhere: on threads, or on other machines. Where a run is done never changes its result. */
+export interface Runner {
+  /** How many jobs are worth having under way at once. */
+  readonly width: number;
+  run(job: Job): Promise<RunResult>;
+  /** Stops whatever is still running. */
+  close(): Promise<void>;
+}
+
+/** `total` may change as a search narrows. */
+export type OnProgress = (done: number, total: number) => void;
+
+/** What every analysis is given to do its runs with. */
+export interface Session {
+  runner: Runner;
+  onProgress?: OnProgress;
+  signal?: AbortSignal;
+}

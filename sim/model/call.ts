@@ -1,0 +1,78 @@
+import { NO_TIMER, type Timer } from "../kernel/clock.js";
+import type { Linked } from "../kernel/list.js";
+import { type Cause, OK, PLAIN } from "../metrics/outcomes.js";
+import type { Peer } from "../policies/upstream/types.js";
+import { OUTSIDE } from "../scenario/placement.js";
+
+export const NO_KEY = -1;
+
+/** The part of a stage that a call needs to find its way back. */
+export interface Answerable {
+  answer(call: Call): void;
+}
+
+/**
+ * One call on its way down a chain of stages. Stages that do not fork share the record; each attempt, hedge and
+ * parallel branch has its own. Only its maker frees it, after it has been answered or abandoned.
+ */
+export class Call implements Linked<Call> {
+  // The request.
+  /** The random number that every draw for this call is a hash of. */
+  id = 0;
+  size = 0.5;
+  key = NO_KEY;
+  priority = 0;
+  idempotent = true;
+  /** The caller's zone. */
+  zone = OUTSIDE;
+  /** 0 for the service's own steps, then its endpoints in order. */
+  endpoint = 0;
+  /** The slice of the run in which the call began, where its figures are counted. */
+  slice = 0;
+  startedMs = 0.5;
+
+  // The answer.
+  /** What this hop saw. */
+  cause: Cause = OK;
+  /** Where the trouble began. It is for the reports: no policy reads it. */
+  rootCause: Cause = OK;
+  status = 0;
+  /** Whether an instance sent the answer, as opposed to a proxy or the network. */
+  fromInstance = false;
+  /** Whether the request may have reached an instance, so that sending it again could repeat its effect. */
+  delivered = false;
+  degraded = PLAIN;
+  /** Age of the cached data in the answer; negative if no cache was met. */
+  ageMs = -1.5;
+
+  // Where it is.
+  /** The stage that holds it, if it has not gone further down. */
+  waitingAt: object | null = null;
+  waitTimer: Timer = NO_TIMER;
+  timeoutTimer: Timer = NO_TIMER;
+  previous: Call | null = null;
+  next: Call | null = null;
+  parent: Call | null = null;
+  /** The first of the calls forked from this one; the rest follow through `sibling`. */
+  child: Call | null = null;
+  sibling: Call | null = null;
+  /** Who made it, if it was not forked: a client, a task or a probe. */
+  maker: object | null = null;
+  /** The server's side of it. */
+  task: object | null = null;
+  /** Where a proxy's answer goes. Proxies and instances serve many callers, so the way back travels with the call. */
+  caller: Answerable | null = null;
+  /** Where an instance's answer goes. */
+  sender: Answerable | null = null;
+  peer: Peer | null = null;
+
+  // Notes for the one stage that forks this record, or for its maker.
+  attempts = 0;
+  noteMs = 0.5;
+  /** A closed-loop user's number, or a message's. */
+  tag = 0;
+  /** When the breaker or the balancer let it through. */
+  admittedMs = 0.5;
+  /** The peers that a proxy has already tried. */
+  tried: Peer[] | null = null;
+}

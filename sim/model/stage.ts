@@ -1,0 +1,91 @@
+import type { Action, Clock } from "../kernel/clock.js";
+import { NO_TIMER } from "../kernel/clock.js";
+import type { Cause } from "../metrics/outcomes.js";
+import type { Answerable, Call } from "./call.js";
+import { setFailure } from "./calls.js";
+import type { Run } from "./run.js";
+
+/** What a stage hands calls to. */
+export interface Below {
+  take(call: Call): void;
+  withdraw(call: Call): void;
+}
+
+/**
+ * One link of a chain. A call is *taken* from above and later either *answered* upwards or *withdrawn* from above,
+ * exactly once. Two rules keep that safe: nothing answers from inside `take` or `withdraw`, and a stage puts its own
+ * state in order before it answers, because the answer may bring new calls at once.
+ */
+export abstract class Stage implements Below, Answerable {
+  above!: Answerable;
+  below!: Below;
+  protected readonly clock: Clock;
+
+  constructor(protected readonly run: Run) {
+    this.clock = run.clock;
+  }
+
+  abstract take(call: Call): void;
+
+  /** The stage below has answered. */
+  abstract answer(call: Call): void;
+
+  /** The caller has left while the call is somewhere below: release what it holds here, and pass the word down. */
+  protected abstract abandon(call: Call): void;
+
+  /** The caller has left while the call waits here. Its timer is already cancelled. */
+  protected abandonWaiting(_call: Call): void {}
+
+  withdraw(call: Call): void {
+    if (call.waitingAt !== this) {
+      this.abandon(call);
+      return;
+    }
+    this.stopWaiting(call);
+    this.abandonWaiting(call);
+  }
+
+  /** Holds the call here. `action` must begin with `woken`. */
+  protected waitFor(call: Call, delayMs: number, action: Action<Call>): void {
+    call.waitingAt = this;
+    call.waitTimer = delayMs > 0 ? this.clock.after(delayMs, action, call) : this.clock.soon(action, call);
+  }
+
+  /** The call's own timer has fired. */
+  protected woken(call: Call): void {
+    call.waitingAt = null;
+    call.waitTimer = NO_TIMER;
+  }
+
+  protected stopWaiting(call: Call): void {
+    this.clock.cancel(call.waitTimer);
+    this.woken(call);
+  }
+
+  /** Answers with the outcome that the call already has, once `take` has returned. */
+  protected answerSoon(call: Call): void {
+    call.waitingAt = this;
+    call.waitTimer = this.clock.soon(answerNow, call);
+  }
+
+  protected refuse(call: Call, cause: Cause, status: number): void {
+    setFailure(call, cause, status);
+    this.answerSoon(call);
+  }
+}
+
+function answerNow(call: Call): void {
+  const stage = call.waitingAt as Stage;
+  call.waitingAt = null;
+  call.waitTimer = NO_TIMER;
+  stage.above.answer(call);
+}
+
+/** Joins stages top to bottom, and returns the top. */
+export function chain(above: Answerable, stages: Stage[]): Stage {
+  for (const [index, stage] of stages.entries()) {
+    stage.above = index === 0 ? above : stages[index - 1];
+    if (index + 1 < stages.length) stage.below = stages[index + 1];
+  }
+  return stages[0];
+}
