@@ -11,6 +11,8 @@ export interface Summary {
   runs: number;
   /** Paths whose values are still guesses. Every view of the result must say so. */
   placeholders: string[];
+  /** The variant that `versus_base` is measured from: `base`, or the first if there is none of that name. */
+  baseline: string;
   results: Result[];
   /** The variants, best first, each judged by its worst case. */
   ranking: Rank[];
@@ -48,7 +50,7 @@ export interface Result {
   series: Series;
   /** The least and the most of any run, for clients' `success_rate`, `goodput`, `p50_ms` and `p99_ms`. */
   bands: Record<string, { low: (number | null)[]; high: (number | null)[] }>;
-  /** The run that broke the most objectives, and among those served the fewest requests. */
+  /** The run that broke the most objectives, and among those had the lowest success rate. */
   worst_run: { run: number; seed: number; series: Series; events: EventSpan[]; instances: RunTimeline["instances"] };
   /** Runs that ended far worse than the rest, which a mean would hide. Empty when the runs are alike. */
   collapsed_runs: number[];
@@ -75,7 +77,7 @@ export interface Finding {
 
 export interface Rank {
   variant: string;
-  /** The cases in which every objective holds. */
+  /** The cases in which every objective holds. Empty for a variant that has no objectives. */
   cases_held: string[];
   worst_case: string;
   /** Of all clients' requests together, in the worst case. */

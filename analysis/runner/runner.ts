@@ -10,9 +10,10 @@ export interface Job {
 
 /** Does runs somewhere: on threads, or on other machines. Where a run is done never changes its result. */
 export interface Runner {
-  /** How many jobs are worth having under way at once. */
+  /** How many jobs are worth having under way at once. It changes as workers join and as jobs prove short. */
   readonly width: number;
-  run(job: Job): Promise<RunResult>;
+  /** Once `unwanted` is aborted the job may be dropped, and its promise rejected. */
+  run(job: Job, unwanted?: AbortSignal): Promise<RunResult>;
   /** Stops whatever is still running. */
   close(): Promise<void>;
 }

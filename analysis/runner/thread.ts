@@ -1,0 +1,51 @@
+// What a worker thread runs. It imports the model alone, so that a thread starts quickly and stays small.
+import { deserialize } from "node:v8";
+import { Tinypool } from "tinypool";
+import { UserError } from "../../sim/kernel/errors.js";
+import { type Policies, simulate } from "../../sim/model/simulate.js";
+import type { Scenario } from "../../sim/scenario/scenario.js";
+import { BATCH_MS, type Batch, type BatchDone, failureOf, type Outcome, outOfMemory, packResult } from "./messages.js";
+
+const policiesUrl: string | undefined = Tinypool.workerData?.policiesUrl;
+let policies: Policies | undefined;
+let latest: { id: number; scenario: Scenario } | undefined;
+
+async function importPolicies(url: string): Promise<Policies> {
+  const { balancers, breakers } = await import(url).catch((error: unknown) => {
+    throw new UserError(`The policies in ${url} could not be loaded: ${failureOf(error).message}`);
+  });
+  if (!balancers && !breakers) throw new UserError(`${url} exports neither \`balancers\` nor \`breakers\`.`);
+  return { balancers, breakers };
+}
+
+/** Tells what the user can mend from a bug of ours. */
+function explained(error: unknown): unknown {
+  if (!(error instanceof Error) || error instanceof UserError) return error;
+  if (error instanceof RangeError && error.message.includes("allocation failed")) return outOfMemory();
+  const frame = policiesUrl && error.stack?.split("\n").find((line) => line.includes(policiesUrl));
+  return frame ? new UserError(`A custom policy failed ${frame.trim()}: ${error.message}`) : error;
+}
+
+async function outcomeOf({ scenario: id, seed, series }: Batch["runs"][number], batch: Batch): Promise<Outcome> {
+  try {
+    if (policiesUrl) policies ??= await importPolicies(policiesUrl);
+    if (latest?.id !== id) latest = { id, scenario: deserialize(batch.scenarios.get(id) as Uint8Array) };
+    return { result: packResult(simulate(latest.scenario, seed, { series, policies })) };
+  } catch (error) {
+    return { failure: failureOf(explained(error)) };
+  }
+}
+
+export default async function runBatch(batch: Batch): Promise<unknown> {
+  const startMs = performance.now();
+  const done: BatchDone = { outcomes: [], tookMs: 0 };
+  for (const run of batch.runs) {
+    done.outcomes.push(await outcomeOf(run, batch));
+    done.tookMs = performance.now() - startMs;
+    // A grid can go from tiny runs to long ones, and those must be shared with the other threads.
+    if (done.tookMs > 4 * BATCH_MS) break;
+  }
+  const buffers = done.outcomes.flatMap((outcome) => ("result" in outcome && outcome.result.values?.buffer) || []);
+  const movable = { [Tinypool.transferableSymbol]: buffers, [Tinypool.valueSymbol]: done };
+  return Tinypool.move(movable as unknown as Parameters<typeof Tinypool.move>[0]);
+}
