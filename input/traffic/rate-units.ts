@@ -1,0 +1,41 @@
+import { quote } from "../../sim/scenario/problems.js";
+import { parseTimeMs, ValueError } from "../../sim/scenario/units.js";
+
+/** Grafana's abbreviations: `short` writes K, Mil and Bil, and the throughput units write K, M and B. */
+const SCALES: Record<string, number> = { k: 1e3, K: 1e3, M: 1e6, Mil: 1e6, B: 1e9, Bil: 1e9 };
+const SCALE = /^(Mil|Bil|[kKM]|B(?= \w))(?: +|$|(?=\/|r|q|ops))/;
+const THINGS = "r|reqs?|requests?|ops?|c|rd|wr|io|msgs?|calls?|hits?|queries|events?|evt";
+const CELL_UNIT = new RegExp(`^(?:(?:${THINGS})? ?(?:/|per ) ?[a-z]+|[rqto]p[smh]|iops|${THINGS})$`, "i");
+const PER = /(?:\/|\bper |\bpro ) ?(\d*) ?(ms|s|secs?|seconds?|sekunde|m|mins?|minutes?|h|hrs?|hours?|d|days?)\b/;
+const ABBREVIATION = /\b(?:[rqtc]p([smh])|op([sm])|iops)\b/;
+const INCREASE = /\bincrease\(.*\[(\d+)([smhd])\]/;
+
+/** A header as lower-case words: `reqPerMin` and `REQ_PER_MIN` both give `req per min`. */
+export function wordsOf(header: string): string {
+  const spaced = header.slice(0, 500).replace(/([a-z])([A-Z][a-z])/g, "$1 $2");
+  return spaced
+    .toLowerCase()
+    .replace(/[\s_.-]+/g, " ")
+    .trim();
+}
+
+/** The seconds over which a header or unit says that its values are counted: 60 for `rpm` or `requests/min`. */
+export function periodSOf(text: string): number | undefined {
+  // Label values hold paths, and `/m` there is no unit.
+  const words = wordsOf(text).replace(/\{[^}]*\}/g, "");
+  const [, count, unit] = INCREASE.exec(words) ?? PER.exec(words) ?? [];
+  if (unit) return parseTimeMs(`${Number(count) || 1}${unit === "ms" ? unit : unit[0]}`) / 1000;
+  const short = ABBREVIATION.exec(words);
+  return short ? parseTimeMs(`1${short[1] ?? short[2] ?? "s"}`) / 1000 : undefined;
+}
+
+/** Reads what follows a number in a cell, such as `K req/s`. */
+export function rateUnitOf(written: string): { scale: number; periodS?: number } {
+  const scale = SCALE.exec(written);
+  const unit = written.slice(scale?.[0].length ?? 0);
+  const periodS = periodSOf(unit);
+  if (unit && (!CELL_UNIT.test(unit) || (periodS === undefined && /\/|per /i.test(unit)))) {
+    throw new ValueError(`${quote(written)} is not a unit of traffic, such as req/s or rpm. Is this the right column?`);
+  }
+  return { scale: scale ? SCALES[scale[1]] : 1, periodS };
+}
