@@ -1,0 +1,36 @@
+name: postmortem-square-retries
+description: "After Square, 2017: hundreds of immediate retries hold a shared store down, and a restart does not help."
+duration: 6m
+runs: 3
+
+clients:
+  logins: { call: auth, rate: 100/s, timeout: 3s }
+
+services:
+  auth:
+    instances: 4
+    workers: 50
+    queue: { limit: 50 }
+    startup: 5s
+    steps:
+      - { call: store, timeout: 200ms, retry: { attempts: 500 } }
+  store:                                # one thread, 250/s
+    workers: 1
+    queue: { limit: 500 }
+    time: { uniform: [2ms, 6ms] }
+
+events:
+  - { name: hiccup, at: 1m, for: 5s, do: slow, factor: 10, service: store }
+  - { name: restart, at: 2m, for: 5s, do: crash, service: auth, share: 50% }
+
+variants:
+  lower-retries-at-4m:                  # what ended the incident
+    events:
+      - { name: hiccup, at: 1m, for: 5s, do: slow, factor: 10, service: store }
+      - { name: restart, at: 2m, for: 5s, do: crash, service: auth, share: 50% }
+      - { name: fix, at: 4m, do: set, values: { services.auth.steps.0.retry.attempts: 2 } }
+  two-attempts:                         # the fix, shipped beforehand
+    services.auth.steps.0.retry: { attempts: 2, backoff: 100ms, jitter: full }
+
+slo:
+  - logins.success_rate >= 99% during 5m..6m
