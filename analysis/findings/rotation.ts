@@ -1,0 +1,27 @@
+import type { Service } from "../../sim/scenario/scenario.js";
+import { listed } from "./words.js";
+
+function hasPassiveChecks({ proxy, groups }: Service): boolean {
+  return groups.some((group) => (group.max_fails ?? proxy.max_fails ?? 0) > 0);
+}
+
+/** Whatever can take a service's instances out of rotation, in words; empty if nothing can. */
+export function checksOf(service: Service): string {
+  const checks = [
+    service.proxy.health_check && "health checks",
+    hasPassiveChecks(service) && "passive checks",
+    service.proxy.outlier && "outlier detection",
+    service.kubernetes?.readiness && "readiness probes",
+  ];
+  return listed(checks.filter((check) => typeof check === "string"));
+}
+
+/** The settings that would make those checks slower to condemn an instance that is only busy. */
+export function gentlerChecks(service: Service): (string | false | undefined)[] {
+  const probes = service.proxy.health_check ?? service.kubernetes?.readiness;
+  return [
+    probes && (service.health?.steps ? "a longer probe `timeout`" : "more `fails` for the probe"),
+    hasPassiveChecks(service) && "a higher `max_fails`",
+    service.proxy.outlier && "a lower `max_ejection_percent`",
+  ];
+}
