@@ -1,6 +1,7 @@
 import type { Clock } from "../../kernel/clock.js";
 import type { Stream } from "../../kernel/random.js";
 import type { WallClock } from "../../kernel/wall-clock.js";
+import type { BalancerFactory } from "../balancers/balancer.js";
 
 /** An instance, as a proxy is told of it. */
 export interface Host {
@@ -22,6 +23,10 @@ export interface Peer {
   readonly host: Host;
   /** Attempts that this proxy has open on it. */
   readonly conns: number;
+  /** Whether it may be picked now: in service, below `max_conns`, and not yet tried by the request being placed. */
+  readonly eligible: boolean;
+  /** How much of its weight it has: 100, or less during a slow start. */
+  readonly rampPercent: number;
 }
 
 /** What a balancer may know of the attempt that it places. */
@@ -42,10 +47,10 @@ export type Verdict = 0 | 1 | 2;
 export const ANSWERED: Verdict = 0;
 /** A refusal, a reset, a timeout, or a status that the proxy goes on from. */
 export const FAILED: Verdict = 1;
-/** The caller left, or a 403 or 404 is retried: it counts as neither, and gives no time sample. */
+/** The caller left, or a 403 or 404 is retried. As `ANSWERED`, but it gives no time sample. */
 export const NEUTRAL: Verdict = 2;
 
-/** How a host joins: with the run, during it, or unusable until a `mandatory` check passes. */
+/** How a host joins: with the run, during it (with a slow start), or unusable until a `mandatory` check passes. */
 export type Arrival = "initial" | "added" | "checking";
 
 /** The instances behind one proxy, with all that decides which of them gets an attempt. */
@@ -75,7 +80,7 @@ export interface UpstreamSurroundings {
   /** For draws that belong to no request, such as an ejection's jitter. */
   readonly stream: Stream;
   /** Users' own balancers, by name. */
-  readonly balancers: Readonly<Record<string, unknown>>;
+  readonly balancers: Readonly<Record<string, BalancerFactory>>;
   /**
    * A peer was taken out by a passive lockout, an active check or outlier detection, or is back from all three.
    * Calls alternate for each peer, and removing an ejected peer or closing reports it back.

@@ -1,0 +1,19 @@
+import type { PeerState } from "../upstream/peer.js";
+import type { Balancer } from "./balancer.js";
+import { Rotation, Seat, Seats } from "./parts/rotation.js";
+
+/** NGINX's default: weights 5, 1, 1 give A A B A C A A. */
+export class RoundRobin implements Balancer<PeerState> {
+  private readonly seats = new Seats(Seat);
+  private readonly rotation = new Rotation();
+
+  pick(): PeerState {
+    return this.rotation.next();
+  }
+
+  changed(peer: PeerState): void {
+    const seat = this.seats.of(peer);
+    seat.rotation?.remove(seat);
+    if (peer.eligible) this.rotation.add(seat);
+  }
+}
