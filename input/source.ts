@@ -1,6 +1,6 @@
 import { UserError } from "../sim/kernel/errors.js";
 
-/** A place in a user's file. Lines and columns count from 1. */
+/** A place in a user's file. Lines and columns count from 1; line 0 is for what has no lines, such as a flag. */
 export interface Position {
   file: string;
   line: number;
@@ -12,7 +12,7 @@ export interface Diagnostic extends Position {
 }
 
 export function formatDiagnostic({ file, line, column, message }: Diagnostic): string {
-  return `${file}:${line}:${column}: ${message}`;
+  return line === 0 ? `${file}: ${message}` : `${file}:${line}:${column}: ${message}`;
 }
 
 /** Everything that is wrong with the files that were read. */

@@ -1,0 +1,30 @@
+import type { Command } from "commander";
+import { EXIT } from "../exit.js";
+import { addExamples, addRunFlags, type RunFlags, SCENARIO_HELP } from "../flags.js";
+
+export function register(program: Command): void {
+  const command = program
+    .command("run")
+    .summary("run one variant in one case, and judge its objectives")
+    .description(
+      "Runs one variant in one case, and shows objectives, outcomes and latency. Exits with 99 if an objective is broken.",
+    )
+    .argument("<scenario>", SCENARIO_HELP)
+    .option("--variant <name>", "one of the scenario's variants; by default the scenario as written")
+    .option("--case <name>", "one of the scenario's cases; by default the scenario as written")
+    .action(async (source: string, flags: RunFlags & { variant?: string; case?: string }) => {
+      const [{ run }, { performComparison }] = await Promise.all([
+        import("../../library/run.js"),
+        import("../comparison.js"),
+      ]);
+      const { summary } = await performComparison([source], flags, ([scenario], options) =>
+        run(scenario, { ...options, variant: flags.variant, case: flags.case }),
+      );
+      if (summary.results[0].slo.some(({ holds }) => !holds)) process.exitCode = EXIT.objective.code;
+    });
+  addExamples(addRunFlags(command), [
+    ["brownout run retry-storm", "A shipped scenario"],
+    ["brownout run resizer-zone-outage --variant health-check --case busy", "One cell of a comparison, in detail"],
+    ["brownout run starter --set load=2 --runs 30 --json --no-out", "Twice the load, as JSON for a pipeline"],
+  ]);
+}

@@ -1,0 +1,23 @@
+import { Command } from "commander";
+import { VERSION } from "../analysis/installation.js";
+import { register as compare } from "./commands/compare.js";
+import { register as run } from "./commands/run.js";
+import { addExamples } from "./flags.js";
+
+/** In the order of `--help`. */
+const COMMANDS = [run, compare];
+
+export function createProgram(): Command {
+  const program = new Command("brownout")
+    .description("Shows what a service does when load rises and things break, before production does.")
+    .version(VERSION)
+    .configureHelp({ helpWidth: Math.min(process.stdout.columns || 100, 100) })
+    .showHelpAfterError("(--help shows the usage and examples)")
+    .exitOverride();
+  for (const register of COMMANDS) register(program);
+  return addExamples(program, [
+    ["brownout compare resizer-zone-outage", "Which policy keeps uploads working when a zone goes dark?"],
+    ["brownout init && brownout run starter.yaml", "Start a scenario of your own"],
+    ["brownout help run", "Flags and examples for one command"],
+  ]);
+}

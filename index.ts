@@ -1,0 +1,31 @@
+export type {
+  Comparison,
+  Estimate,
+  Finding,
+  Interval,
+  ObjectiveResult,
+  Rank,
+  Result,
+  Series,
+  Summary,
+} from "./analysis/summary.js";
+export {
+  type LoadedScenario,
+  loadScenario,
+  scenarioFromObject,
+  scenarioFromText,
+  type TextOptions,
+} from "./input/scenario-file.js";
+export { shippedNames } from "./input/scenario-names.js";
+export { type Diagnostic, InputError, type Position } from "./input/source.js";
+export { cellOf, cellsOf, type Overrides, type ScenarioSource } from "./library/load.js";
+export { writeResults } from "./library/results.js";
+export { type CellOptions, compare, type Outcome, run } from "./library/run.js";
+export type { RunOptions } from "./library/session.js";
+export { LimitError, UserError } from "./sim/kernel/errors.js";
+export { METRICS, type Metric } from "./sim/metrics/catalog.js";
+export type { RunResult } from "./sim/metrics/run-result.js";
+export { type Policies, type SimulateOptions, simulate } from "./sim/model/simulate.js";
+export type { Cell } from "./sim/scenario/cells.js";
+export type { Document, Values } from "./sim/scenario/paths.js";
+export type { Scenario } from "./sim/scenario/scenario.js";

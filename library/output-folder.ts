@@ -1,0 +1,204 @@
+import {
+  chmodSync,
+  existsSync,
+  mkdirSync,
+  realpathSync,
+  renameSync,
+  rmdirSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
+import { basename, dirname, join, resolve, sep } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { getSystemErrorMap } from "node:util";
+import type { OutputFiles } from "../analysis/report/files.js";
+import { UserError } from "../sim/kernel/errors.js";
+import {
+  holdsOnly,
+  MANIFEST,
+  manifestLine,
+  type Ownership,
+  obstaclesTo,
+  ownershipOf,
+  parentsOf,
+  statOf,
+} from "./output-manifest.js";
+import { makeStaging, removeStaging, stagingPath, stagingsInUse } from "./output-staging.js";
+
+/** Where files are swapped one by one, this goes first and comes last, so a folder that has it is whole. */
+const SUMMARY = "summary.json";
+
+/** What is known before the runs to be on its way. */
+const USUAL_FILES = [SUMMARY, "report.html", "report.md", "runs.csv", "series.csv", "scenario.yaml", "charts/.svg"];
+
+const NAME_BYTES_MAX = 200;
+
+/** `results/NAME`, with whatever a file system would take for a path or refuse left out of the name. */
+export function defaultFolder(name: string): string {
+  const safe = name.replace(/[\p{Cc}\p{Cs}/\\:*?"<>|]+/gu, "-");
+  const { read } = new TextEncoder().encodeInto(safe, new Uint8Array(NAME_BYTES_MAX));
+  const trimmed = safe.slice(0, read).replace(/^[-. ]+|[-. ]+$/g, "");
+  return join("results", trimmed.replace(/^(con|prn|aux|nul|com\d|lpt\d)(?=\.|$)/i, "$1-") || "scenario");
+}
+
+/** Throws `UserError` if results could not be written to `folder`. Leaves nothing behind. */
+export function checkOutputFolder(folder: string): void {
+  explained(folder, () => {
+    const target = targetOf(folder);
+    let nearest = target;
+    while (!existsSync(nearest)) nearest = dirname(nearest);
+    // Permissions do not tell of a read-only mount or a full disk. Trying does.
+    const probe = makeStaging(nearest);
+    try {
+      mkdirSync(join(probe, target.slice(nearest.length)), { recursive: true });
+      writeFileSync(join(probe, MANIFEST), "\n");
+    } catch (error) {
+      // Another command has just put its own results in place of the folder.
+      if (codeOf(error) !== "ENOENT") throw error;
+    } finally {
+      removeStaging(probe);
+    }
+    if (nearest !== target || stagingsInUse(target).length > 0) return;
+    const ownership = ownershipOf(target);
+    refuseObstacles(folder, target, [...ownership.edited, ...USUAL_FILES], ownership);
+  });
+}
+
+/**
+ * Puts `files` in `folder` in place of the results that were there. No file is removed or replaced unless Brownout
+ * wrote it and it is unchanged. On any failure the earlier results stay, and a `UserError` says why.
+ */
+export async function writeOutputFolder(folder: string, files: OutputFiles): Promise<void> {
+  // Each try is synchronous, so that Ctrl-C is handled before it or after it.
+  while (!explained(folder, () => tryWrite(folder, files))) await sleep(20 + Math.random() * 80);
+}
+
+function codeOf(error: unknown): string | undefined {
+  return (error as NodeJS.ErrnoException).code;
+}
+
+function explained<T>(folder: string, work: () => T): T {
+  try {
+    return work();
+  } catch (error) {
+    const [, reason] = getSystemErrorMap().get((error as NodeJS.ErrnoException).errno ?? 0) ?? [];
+    if (reason === undefined) throw error;
+    throw new UserError(
+      `Cannot write results to ${folder}: ${reason}. Choose another folder with --out, or use --no-out.`,
+    );
+  }
+}
+
+/** A link to a folder stays a link: the results go where it points. */
+function targetOf(folder: string): string {
+  if (folder === "") throw new UserError("--out needs the name of a folder.");
+  const stat = statOf(resolve(folder));
+  if (!stat || stat.isDirectory()) return resolve(folder);
+  if (existsSync(folder) && statSync(folder).isDirectory()) return realpathSync(folder);
+  throw new UserError(`Cannot write results to ${folder}: it is not a folder. Choose another with --out.`);
+}
+
+function refuseObstacles(folder: string, target: string, paths: Iterable<string>, ownership: Ownership): void {
+  const obstacles = obstaclesTo(target, paths, ownership);
+  if (obstacles.length === 0) return;
+  const lines = obstacles.map((path) => {
+    const why = ownership.edited.includes(path) ? "was edited after Brownout wrote it" : "was not written by Brownout";
+    return `${join(folder, path)} ${why}, so it will not be replaced.`;
+  });
+  throw new UserError([...lines, "Move it away, choose another folder with --out, or use --no-out."].join("\n"));
+}
+
+/** False if another command is writing there, or has just moved the folder. */
+function tryWrite(folder: string, files: OutputFiles): boolean {
+  const target = targetOf(folder);
+  const exists = existsSync(target);
+  if (!exists) mkdirSync(dirname(target), { recursive: true });
+  const identity = statOf(target)?.ino;
+  let staging: string | undefined;
+  try {
+    // Staging is also the lock: whoever makes one and then sees no other has the folder.
+    staging = makeStaging(exists ? target : dirname(target));
+    if (exists && stagingsInUse(target).length > 1) return false;
+    const fresh = join(staging, "new");
+    const manifest = stage(fresh, files);
+    if (!exists) renameSync(fresh, target);
+    else {
+      const ownership = ownershipOf(target);
+      refuseObstacles(folder, target, files.keys(), ownership);
+      if (!swapFolder(target, staging, ownership)) swapFiles(target, staging, [...files.keys()], manifest, ownership);
+    }
+    tidy(() => stagingsInUse(dirname(target)));
+    return true;
+  } catch (error) {
+    if (["ENOENT", "ENOTEMPTY", "EEXIST"].includes(codeOf(error) ?? "") && statOf(target)?.ino !== identity)
+      return false;
+    throw error;
+  } finally {
+    if (staging) removeStaging(staging);
+  }
+}
+
+/** Clearing up is no reason to fail once the results are in place. */
+function tidy(work: () => void): void {
+  try {
+    work();
+  } catch (error) {
+    if (codeOf(error) === undefined) throw error;
+  }
+}
+
+/** Writes the files and their manifest, whose text it gives. */
+function stage(folder: string, files: OutputFiles): string {
+  const manifest = [...files].map(([path, content]) => manifestLine(path, content)).join("");
+  for (const [path, content] of [...files, [MANIFEST, manifest] as const]) {
+    mkdirSync(dirname(join(folder, path)), { recursive: true });
+    writeFileSync(join(folder, path), content);
+  }
+  return manifest;
+}
+
+/** A folder that holds only earlier results is replaced in one piece. False if it holds more, or must stay put. */
+function swapFolder(target: string, staging: string, { ours }: Ownership): boolean {
+  const isWorkingFolder = (process.cwd() + sep).startsWith(realpathSync(target) + sep);
+  if (isWorkingFolder || !holdsOnly(target, [...ours.keys(), basename(staging)])) return false;
+  const aside = stagingPath(dirname(target));
+  try {
+    chmodSync(join(staging, "new"), statSync(target).mode);
+    renameSync(target, aside);
+  } catch {
+    // It is a mount point, or its parent is read-only.
+    return false;
+  }
+  try {
+    renameSync(join(aside, basename(staging), "new"), target);
+  } catch (error) {
+    if (!existsSync(target)) renameSync(aside, target);
+    throw error;
+  } finally {
+    if (existsSync(target)) tidy(() => removeStaging(aside));
+  }
+  return true;
+}
+
+/** Among the user's files, all the old go out before any new come in, so that two results are never mixed. */
+function swapFiles(target: string, staging: string, paths: string[], manifest: string, { ours }: Ownership): void {
+  const summaryLast = (a: string, b: string): number => Number(a === SUMMARY) - Number(b === SUMMARY);
+  const [old, fresh] = [[...ours.keys()].sort(summaryLast).reverse(), paths.toSorted(summaryLast)];
+  const moves = [
+    ...old.map((path, index) => [join(target, path), join(staging, `old-${index}`)]),
+    ...fresh.map((path) => [join(staging, "new", path), join(target, path)]),
+    [join(staging, "new", MANIFEST), join(target, MANIFEST)],
+  ];
+  // Meanwhile the manifest lists both, so that after a kill the next command still knows which files are ours.
+  writeFileSync(join(staging, MANIFEST), [...ours.values(), manifest].join(""));
+  renameSync(join(staging, MANIFEST), join(target, MANIFEST));
+  for (const parent of new Set(fresh.flatMap(parentsOf))) mkdirSync(join(target, parent), { recursive: true });
+  let done = 0;
+  try {
+    for (; done < moves.length; done++) renameSync(moves[done][0], moves[done][1]);
+  } catch (error) {
+    for (const [from, to] of moves.slice(0, done).reverse()) renameSync(to, from);
+    throw error;
+  }
+  for (const parent of [...new Set(old.flatMap(parentsOf))].reverse()) tidy(() => rmdirSync(join(target, parent)));
+}

@@ -1,0 +1,44 @@
+import { isScalar, visit, Document as YamlDocument } from "yaml";
+import type { OutputFiles } from "../analysis/report/files.js";
+import type { Document } from "../sim/scenario/paths.js";
+import { writeOutputFolder } from "./output-folder.js";
+import type { Outcome } from "./run.js";
+
+/** A document as a file that reads back the same. `comment` goes on top. */
+export function scenarioYaml(document: Document, comment?: string): string {
+  const yaml = new YamlDocument(document, { aliasDuplicateObjects: false });
+  visit(yaml, {
+    // A line for each stage of a rate, and not three.
+    Map(key, map) {
+      if (typeof key === "number" && map.items.every(({ value }) => isScalar(value))) map.flow = true;
+    },
+    // Unquoted, the loader would take curly quotes for straight ones.
+    Scalar(_, scalar) {
+      if (/^[“„”‘‚’]/.test(String(scalar.value))) scalar.type = "QUOTE_DOUBLE";
+    },
+  });
+  yaml.commentBefore = comment?.replace(/^/gm, " ") ?? null;
+  return yaml.toString({ lineWidth: 0 });
+}
+
+/** The output folder's content. */
+export async function filesOf(outcome: Outcome): Promise<OutputFiles> {
+  const [{ comparisonReport }, { runsCsv, seriesCsv }] = await Promise.all([
+    import("../analysis/report/comparison-files.js"),
+    import("../analysis/report/csv.js"),
+  ]);
+  const { summary, cells, documents, command } = outcome;
+  const files = await comparisonReport({ summary, cells }, command);
+  files.set("summary.json", `${JSON.stringify(summary)}\n`);
+  files.set("runs.csv", runsCsv(summary));
+  files.set("series.csv", seriesCsv(summary));
+  for (const [name, document] of documents) {
+    files.set(name, scenarioYaml(document, `To get this result again with Brownout ${summary.version}: ${command}`));
+  }
+  return files;
+}
+
+/** Writes the report, charts, tables and scenario. Removes and replaces only what Brownout wrote there before. */
+export async function writeResults(outcome: Outcome, folder: string): Promise<void> {
+  await writeOutputFolder(folder, await filesOf(outcome));
+}
