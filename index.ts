@@ -18,6 +18,7 @@ export {
 } from "./input/scenario-file.js";
 export { shippedNames } from "./input/scenario-names.js";
 export { type Diagnostic, InputError, type Position } from "./input/source.js";
+export { type Checked, check, type Warning } from "./library/check.js";
 export { cellOf, cellsOf, type Overrides, type ScenarioSource } from "./library/load.js";
 export { writeResults } from "./library/results.js";
 export { type CellOptions, compare, type Outcome, run } from "./library/run.js";

@@ -35,6 +35,12 @@ export function addSetFlag(command: Command): Command {
   );
 }
 
+export function addCellFlags(command: Command): Command {
+  return command
+    .option("--variant <name>", "one of the scenario's variants; `base` is the scenario as written")
+    .option("--case <name>", "one of the scenario's cases; `base` is the scenario as written");
+}
+
 /** The flags of every command that does runs. */
 export function addRunFlags(command: Command): Command {
   return addSetFlag(command)

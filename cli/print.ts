@@ -11,8 +11,8 @@ export function print(text: string): void {
   write(process.stdout, text);
 }
 
-export function printJson(value: unknown): void {
-  process.stdout.write(`${JSON.stringify(value)}\n`);
+export function printJson(value: unknown, indent?: number): void {
+  process.stdout.write(`${JSON.stringify(value, null, indent)}\n`);
 }
 
 /** Everything else goes to stderr. Messages quote users' files, which must not get to steer the terminal. */

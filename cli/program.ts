@@ -1,11 +1,14 @@
 import { Command } from "commander";
 import { VERSION } from "../analysis/installation.js";
+import { register as check } from "./commands/check.js";
 import { register as compare } from "./commands/compare.js";
+import { register as init } from "./commands/init.js";
+import { register as list } from "./commands/list.js";
 import { register as run } from "./commands/run.js";
 import { addExamples } from "./flags.js";
 
 /** In the order of `--help`. */
-const COMMANDS = [run, compare];
+const COMMANDS = [run, compare, check, list, init];
 
 export function createProgram(): Command {
   const program = new Command("brownout")

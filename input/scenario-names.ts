@@ -3,7 +3,7 @@ import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
 
 /** The package finds itself by name, which works from its sources, from its build and once installed. */
-export const PACKAGE_FOLDER = dirname(createRequire(import.meta.url).resolve("brownout-sim/package.json"));
+const PACKAGE_FOLDER = dirname(createRequire(import.meta.url).resolve("brownout-sim/package.json"));
 
 const SHIPPED_FOLDER = join(PACKAGE_FOLDER, "scenarios");
 

@@ -1,6 +1,7 @@
 import type { Command } from "commander";
+import type { CellOptions } from "../../library/run.js";
 import { EXIT } from "../exit.js";
-import { addExamples, addRunFlags, type RunFlags, SCENARIO_HELP } from "../flags.js";
+import { addCellFlags, addExamples, addRunFlags, type RunFlags, SCENARIO_HELP } from "../flags.js";
 
 export function register(program: Command): void {
   const command = program
@@ -10,9 +11,7 @@ export function register(program: Command): void {
       "Runs one variant in one case, and shows objectives, outcomes and latency. Exits with 99 if an objective is broken.",
     )
     .argument("<scenario>", SCENARIO_HELP)
-    .option("--variant <name>", "one of the scenario's variants; by default the scenario as written")
-    .option("--case <name>", "one of the scenario's cases; by default the scenario as written")
-    .action(async (source: string, flags: RunFlags & { variant?: string; case?: string }) => {
+    .action(async (source: string, flags: RunFlags & CellOptions) => {
       const [{ run }, { performComparison }] = await Promise.all([
         import("../../library/run.js"),
         import("../comparison.js"),
@@ -22,7 +21,7 @@ export function register(program: Command): void {
       );
       if (summary.results[0].slo.some(({ holds }) => !holds)) process.exitCode = EXIT.objective.code;
     });
-  addExamples(addRunFlags(command), [
+  addExamples(addRunFlags(addCellFlags(command)), [
     ["brownout run retry-storm", "A shipped scenario"],
     ["brownout run resizer-zone-outage --variant health-check --case busy", "One cell of a comparison, in detail"],
     ["brownout run starter --set load=2 --runs 30 --json --no-out", "Twice the load, as JSON for a pipeline"],

@@ -2,7 +2,7 @@ import type { Result } from "../../summary.js";
 import { plural } from "../format.js";
 import type { Figure, Subject } from "./figures.js";
 import { type TableCell, type TableRow, table } from "./table.js";
-import { paint, paragraph } from "./text.js";
+import { paragraph } from "./text.js";
 
 /** Past these a terminal is no place to read on, and the report has them all. */
 const ROWS_MAX = 20;
