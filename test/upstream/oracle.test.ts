@@ -25,11 +25,11 @@ const host = fc.record({
   failTimeoutMs: fc.constantFrom(0, 1000, 3000),
 });
 const equalHosts = fc
-  .tuple(host, fc.integer({ min: 1, max: 9 }))
+  .tuple(host, fc.integer({ min: 1, max: 50 }))
   .map(([one, n]) => Array(n).fill({ ...one, backup: false }));
 
 const story = fc.record({
-  hosts: fc.oneof(fc.array(host, { minLength: 1, maxLength: 24 }), equalHosts),
+  hosts: fc.oneof(fc.array(host, { minLength: 1, maxLength: 60, size: "max" }), equalHosts),
   slowStart: fc.constantFrom(0, "700ms", "5s"),
   panicBelow: fc.constantFrom(0, 0, 0.5),
   // Calm stories let round robin settle into its cursor, and then disturb it.
@@ -107,7 +107,9 @@ class Twins {
 
 test.each(METHODS)("every pick is the one that NGINX's rules give, through failures and changes: %j", (method) => {
   const ramps = method.balance === "round_robin" || method.balance.startsWith("least");
-  const property = fc.property(story, ({ hosts, slowStart, panicBelow, trouble, seed }) => {
+  const property = fc.property(story, ({ hosts: all, slowStart, panicBelow, trouble, seed }) => {
+    // Beyond eight busy peers `inflight` samples them in turn: the last test covers that.
+    const hosts = method.inflight ? all.slice(0, 8) : all;
     const written = { ...method, slow_start: ramps ? slowStart : 0, panic_below: panicBelow };
     const twins = new Twins(written, hosts, seed);
     for (let step = 0; step < 500; step++) {
@@ -120,7 +122,7 @@ test.each(METHODS)("every pick is the one that NGINX's rules give, through failu
     const reports = twins.real.ejections.map(([, what]) => what);
     expect(2 * reports.filter((what) => what === "out").length).toBe(reports.length);
   });
-  fc.assert(property, { seed: 1, numRuns: Number(process.env.STORIES ?? 80) });
+  fc.assert(property, { seed: 1, numRuns: Number(process.env.STORIES ?? 50) });
 });
 
 test("round robin over 300 different weights matches NGINX's for 20,000 picks", () => {

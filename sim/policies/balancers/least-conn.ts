@@ -1,7 +1,7 @@
 import type { PeerState } from "../upstream/peer.js";
 import type { Balancer } from "./balancer.js";
 import { Ranking } from "./parts/ranking.js";
-import { Seat, Seats } from "./parts/rotation.js";
+import { Seat, Seats } from "./parts/seats.js";
 
 /** The fewest open attempts for its weight. */
 export class LeastConn implements Balancer<PeerState> {

@@ -5,15 +5,15 @@ import { ANSWERED, type Verdict } from "../upstream/types.js";
 import type { Balancer, Pool } from "./balancer.js";
 import { Ranking } from "./parts/ranking.js";
 import { averaged, TimedSeat } from "./parts/response-times.js";
-import { Seats } from "./parts/rotation.js";
+import { Seats } from "./parts/seats.js";
 
 const GRAIN_MS = 20;
 const TIME_MAX_MS = 5000;
 /**
  * With `inflight`, NGINX samples every busy peer at every pick. So do we, up to this many; more take turns, and make
- * up for the picks that they missed. That keeps a pick's cost level, and the delay is about that of the average itself.
+ * up for the picks that they missed. That keeps a pick's cost level, and each is still sampled eight times for each attempt it gets.
  */
-const SAMPLES_PER_PICK = 32;
+const SAMPLES_PER_PICK = 8;
 
 /** The lowest average response time, multiplied by one more than the open attempts, for its weight. */
 export class LeastTime implements Balancer<PeerState> {
@@ -46,7 +46,7 @@ export class LeastTime implements Balancer<PeerState> {
     const seat = this.seats.of(peer);
     if (this.inflight) {
       this.setBusy(seat, false);
-      seat.open(Math.floor(this.pool.nowMs));
+      seat.count(Math.floor(this.pool.nowMs), 1);
     }
     this.rank(seat);
   }
@@ -55,7 +55,7 @@ export class LeastTime implements Balancer<PeerState> {
     const seat = this.seats.of(peer);
     if (this.inflight) {
       this.setBusy(seat, false);
-      seat.close(Math.floor(startedMs));
+      seat.count(Math.floor(startedMs), -1);
     }
     const elapsedMs = Math.floor(this.pool.nowMs) - Math.floor(startedMs);
     if (verdict === ANSWERED) seat.averageMs = averaged(seat.averageMs, elapsedMs);

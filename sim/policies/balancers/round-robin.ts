@@ -1,6 +1,7 @@
 import type { PeerState } from "../upstream/peer.js";
 import type { Balancer } from "./balancer.js";
-import { Rotation, Seat, Seats } from "./parts/rotation.js";
+import { Rotation } from "./parts/rotation.js";
+import { Seat, Seats } from "./parts/seats.js";
 
 /** NGINX's default: weights 5, 1, 1 give A A B A C A A. */
 export class RoundRobin implements Balancer<PeerState> {
@@ -13,7 +14,7 @@ export class RoundRobin implements Balancer<PeerState> {
 
   changed(peer: PeerState): void {
     const seat = this.seats.of(peer);
-    seat.rotation?.remove(seat);
+    if (seat.slot >= 0) this.rotation.remove(seat);
     if (peer.eligible) this.rotation.add(seat);
   }
 }

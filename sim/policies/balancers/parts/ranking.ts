@@ -1,55 +1,70 @@
 import { Heap } from "../../../kernel/heap.js";
 import type { PeerState } from "../../upstream/peer.js";
-import { Rotation, type Seat } from "./rotation.js";
+import { Rotation } from "./rotation.js";
+import type { Seat } from "./seats.js";
 
 /** Empty levels are kept, since a score that was just left usually comes again. */
 const SPARE_LEVELS = 64;
 
 /** The peers that share a score. */
-class Level extends Rotation {
-  score = 0;
+class Level {
+  readonly rotation = new Rotation();
+  /** Its entry in the heap, or 0. */
   handle = 0;
+  constructor(readonly number: number) {}
 }
 
 /** Picks the peer with the lowest score for its weight. Those that tie take a round robin step among themselves. */
 export class Ranking {
-  private readonly levels = new Map<number, Level>();
-  private readonly occupied = new Heap<Level>();
+  private readonly levels: Level[] = [];
+  private readonly byScore = new Map<number, Level>();
+  /** Every level that has members. One that has lost them leaves only when it is in the way. */
+  private readonly heap = new Heap<Level>();
   private readonly unused: Level[] = [];
+  private size = 0;
 
   /** Moves a seat to where `load` puts it, or out if its peer is not eligible. */
   place(seat: Seat, load: number): void {
     const { peer } = seat;
-    const from = seat.rotation as Level | null;
-    if (from !== null) {
-      from.remove(seat);
-      if (from.size === 0) this.occupied.remove(from.handle);
+    if (seat.slot >= 0) {
+      this.levels[seat.level].rotation.remove(seat);
+      this.size--;
     }
     if (!peer.eligible) return;
     // One division of whole numbers, so equal ratios give equal scores.
     const score = peer.rampPercent === 0 ? Infinity : (100 * load) / (peer.host.weight * peer.rampPercent);
-    const level = this.levels.get(score) ?? this.newLevel(score);
-    if (level.size === 0) level.handle = this.occupied.add(score, 0, level);
-    level.add(seat);
+    const level = this.byScore.get(score) ?? this.newLevel(score);
+    if (level.handle === 0) level.handle = this.heap.add(score, 0, level);
+    level.rotation.add(seat);
+    seat.level = level.number;
+    this.size++;
   }
 
+  /** There must be an eligible peer. */
   best(): PeerState {
-    const level = this.occupied.item(this.occupied.top());
-    return level.size === 1 ? level.only() : level.next();
+    const { heap } = this;
+    for (;;) {
+      const { rotation } = heap.item(heap.top());
+      if (rotation.members.length === 1) return rotation.members[0].peer;
+      if (rotation.members.length > 1) return rotation.next();
+      heap.pop().handle = 0;
+    }
   }
 
   private newLevel(score: number): Level {
-    if (this.levels.size > 2 * this.occupied.size + SPARE_LEVELS) this.dropEmptyLevels();
-    const level = this.unused.pop() ?? new Level();
-    level.score = score;
-    this.levels.set(score, level);
+    if (this.byScore.size > 2 * this.size + SPARE_LEVELS) this.dropEmptyLevels();
+    const level = this.unused.pop() ?? new Level(this.levels.length);
+    this.levels[level.number] = level;
+    this.byScore.set(score, level);
     return level;
   }
 
   private dropEmptyLevels(): void {
-    for (const level of this.levels.values()) {
-      if (level.size > 0) continue;
-      this.levels.delete(level.score);
+    for (const [score, level] of this.byScore) {
+      if (level.rotation.members.length > 0) continue;
+      if (level.handle !== 0) this.heap.remove(level.handle);
+      level.handle = 0;
+      this.byScore.delete(score);
       this.unused.push(level);
     }
   }

@@ -1,4 +1,4 @@
-import { Seat } from "./rotation.js";
+import { Seat } from "./seats.js";
 
 const SAMPLE_WEIGHT = 0.05;
 const KEPT_WEIGHT = 0.95;
@@ -31,22 +31,20 @@ export class TimedSeat extends Seat {
   sampledPick = 0;
   private openCount = 0;
   private startsSumMs = 0;
+  private meanStartMs = 0;
 
-  open(startedMs: number): void {
-    this.openCount++;
-    this.startsSumMs += startedMs;
-  }
-
-  close(startedMs: number): void {
-    this.openCount--;
-    this.startsSumMs -= startedMs;
+  /** `change` is 1 for an attempt that opens, and -1 for one that ends. */
+  count(startedMs: number, change: number): void {
+    this.openCount += change;
+    this.startsSumMs += change * startedMs;
+    if (this.openCount > 0) this.meanStartMs = Math.ceil(this.startsSumMs / this.openCount);
   }
 
   /** Averages in the mean age of the open attempts, once for each pick since the last time. */
   sampleInflight(nowMs: number, pick: number): void {
     const missed = pick - this.sampledPick - 1;
     if (missed < 0) return;
-    const ageMs = nowMs - Math.ceil(this.startsSumMs / this.openCount);
+    const ageMs = nowMs - this.meanStartMs;
     this.sampledPick = pick;
     this.inflightMs = averaged(this.inflightMs, ageMs);
     const gapMs = this.inflightMs - ageMs;

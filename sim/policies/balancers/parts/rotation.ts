@@ -1,116 +1,87 @@
-import { type Linked, List } from "../../../kernel/list.js";
+import { List } from "../../../kernel/list.js";
 import type { PeerState } from "../../upstream/peer.js";
+import type { Seat } from "./seats.js";
 import { Tournament } from "./tournament.js";
 
-const NO_SLOT = -1;
-/** Sorting for a cycle, and rebuilding after one, pay off only if the members then stay for a while. */
+/** Up to this many members, a pass over them all is the quickest way. */
+const SCAN_MAX = 24;
+/** Sorting for a cycle pays off only if the members then stay for a while. */
 const QUIET_LAPS = 2;
 const QUIET_STEPS = 32;
 
-/** A peer's place with one balancer. */
-export class Seat implements Linked<Seat> {
-  /** NGINX's current weight, times 100. It is kept here, frozen, while the seat is in no rotation. */
-  currentWeight = 0;
-  rotation: Rotation | null = null;
-  slot = NO_SLOT;
-  /** Whether it is in its rotation's list of those that are regaining effective weight. */
-  weakened = false;
-  previous: Seat | null = null;
-  next: Seat | null = null;
-  constructor(readonly peer: PeerState) {}
-}
-
-/** The seats of a balancer, by host index. An index that is used again gets a fresh one. */
-export class Seats<S extends Seat> {
-  private readonly seats: (S | undefined)[] = [];
-  constructor(private readonly NewSeat: new (peer: PeerState) => S) {}
-
-  of(peer: PeerState): S {
-    const { index } = peer.host;
-    const seat = this.seats[index];
-    if (seat !== undefined && seat.peer === peer) return seat;
-    const fresh = new this.NewSeat(peer);
-    this.seats[index] = fresh;
-    return fresh;
-  }
-}
-
 /**
- * NGINX's smooth weighted round robin, pick for pick, without its pass over all the peers. At each step every member
- * gains its weight; the one with the most is picked and gives up the sum of the weights.
+ * NGINX's smooth weighted round robin, pick for pick. At each step every member gains its weight; the one with the
+ * most is picked and gives up the sum of the weights. A few members are scanned, many play a tournament, and members of
+ * equal weight, who soon take turns in a fixed order, need only a cursor.
  */
 export class Rotation {
-  size = 0;
+  readonly members: Seat[] = [];
   private totalWeight = 0;
-  private readonly tournament = new Tournament();
-  private readonly seats: Seat[] = [];
-  private readonly freeSlots: number[] = [];
   private readonly weakened = new List<Seat>();
-  /** The latest winner, whose matches are replayed late: a load balancer is about to remove it anyway. */
-  private staleSlot = NO_SLOT;
+  /** While there is one, it holds the current weights and the seats do not. */
+  private tournament: Tournament | null = null;
+  private keptTournament: Tournament | null = null;
+  private changesSinceStep = 0;
   private quietSteps = 0;
-  /** Members of equal weight soon take turns in a fixed order. Then a cursor does, and the tournament rests. */
-  private cycle: Seat[] | null = null;
-  private cursor = 0;
+  /** The next member of the cycle, or -1. The seats hold the current weights of the start of a lap. */
+  private cursor = -1;
 
   add(seat: Seat): void {
-    const { tournament } = this;
     const { peer } = seat;
-    const weight = peer.effectiveWeight * peer.rampPercent;
-    const slot = this.freeSlots.pop() ?? this.size;
-    this.disturb(slot);
-    if (slot === tournament.capacity) tournament.grow();
-    tournament.set(slot, seat.currentWeight, weight, peer.order);
-    tournament.replay(slot);
-    this.seats[slot] = seat;
-    this.size++;
-    this.totalWeight += weight;
-    seat.rotation = this;
-    seat.slot = slot;
+    this.disturb();
+    seat.weight = peer.effectiveWeight * peer.rampPercent;
+    seat.slot = this.members.push(seat) - 1;
     seat.weakened = peer.effectiveWeight < peer.host.weight;
     if (seat.weakened) this.weakened.push(seat);
+    this.totalWeight += seat.weight;
+    this.tournament?.push(seat);
   }
 
   remove(seat: Seat): void {
-    const { tournament } = this;
+    this.disturb();
+    const { members, tournament } = this;
     const { slot } = seat;
-    this.disturb(slot);
-    seat.currentWeight = tournament.valueAt(slot);
-    seat.rotation = null;
+    if (tournament !== null) seat.currentWeight = tournament.replaceWithLast(slot);
+    const last = members.pop() as Seat;
+    if (last !== seat) members[slot] = last;
+    last.slot = slot;
+    seat.slot = -1;
     if (seat.weakened) this.weakened.remove(seat);
-    this.size--;
-    this.totalWeight -= tournament.slopes[slot];
-    this.freeSlots.push(slot);
-    tournament.set(slot, -Infinity, 0, 0);
-    tournament.replay(slot);
+    this.totalWeight -= seat.weight;
   }
 
   /** It must have a member. */
   next(): PeerState {
-    const { cycle, tournament } = this;
-    if (cycle === null) return this.nextByTournament();
-    const seat = cycle[this.cursor];
-    if (++this.cursor === cycle.length) this.cursor = 0;
-    tournament.step++;
-    tournament.bases[seat.slot] -= this.totalWeight;
-    return seat.peer;
+    const { members, cursor } = this;
+    if (cursor < 0) return this.step();
+    this.cursor = cursor + 1 === members.length ? 0 : cursor + 1;
+    return members[cursor].peer;
   }
 
-  /** Its one member, with no step taken. */
-  only(): PeerState {
-    return this.seats[this.tournament.leader()].peer;
-  }
-
-  private nextByTournament(): PeerState {
-    const { tournament } = this;
-    if (this.staleSlot !== NO_SLOT) tournament.replay(this.staleSlot);
-    const slot = tournament.advance();
-    const { peer } = this.seats[slot];
-    tournament.bases[slot] -= this.totalWeight;
-    this.staleSlot = slot;
+  private step(): PeerState {
+    const { members } = this;
+    if (members.length > SCAN_MAX && this.tournament === null) {
+      this.keptTournament ??= new Tournament();
+      this.tournament = this.keptTournament.load(members);
+    }
+    const { peer } = this.tournament === null ? this.scan() : members[this.tournament.step(this.totalWeight)];
+    this.changesSinceStep = 0;
     if (this.weakened.size > 0) this.strengthen();
-    else if (++this.quietSteps === QUIET_LAPS * this.size + QUIET_STEPS) this.findCycle();
+    else if (++this.quietSteps === QUIET_LAPS * members.length + QUIET_STEPS) this.findCycle();
     return peer;
+  }
+
+  private scan(): Seat {
+    const { members } = this;
+    let best = members[0];
+    best.currentWeight += best.weight;
+    for (let slot = 1; slot < members.length; slot++) {
+      const seat = members[slot];
+      seat.currentWeight += seat.weight;
+      if (turnOrder(seat, best, 0) < 0) best = seat;
+    }
+    best.currentWeight -= this.totalWeight;
+    return best;
   }
 
   private strengthen(): void {
@@ -124,24 +95,40 @@ export class Rotation {
 
   /** If the leader's next turn would put it behind all the others, so will each one's after it, for ever. */
   private findCycle(): void {
-    const { bases, slopes } = this.tournament;
-    const members = this.seats.filter((seat, slot) => seat.rotation === this && seat.slot === slot);
-    if (members.some((seat) => slopes[seat.slot] * this.size !== this.totalWeight)) return;
-    const behind = (a: Seat, b: Seat, handicap = 0): number =>
-      bases[b.slot] - bases[a.slot] + handicap || a.peer.order - b.peer.order;
-    members.sort(behind);
+    const { members } = this;
+    if (members.some((seat) => seat.weight !== members[0].weight)) return;
+    this.endTournament();
+    members.sort((a, b) => turnOrder(a, b, 0));
+    for (const [slot, seat] of members.entries()) seat.slot = slot;
     this.quietSteps = 0;
-    if (behind(members[0], members[members.length - 1], this.totalWeight) <= 0) return;
-    this.cycle = members;
-    this.cursor = 0;
+    if (turnOrder(members[0], members[members.length - 1], this.totalWeight) > 0) this.cursor = 0;
   }
 
-  /** Brings the tournament up to date, before `slot` is changed. */
-  private disturb(slot: number): void {
-    if (this.cycle !== null) this.tournament.replayAll();
-    else if (this.staleSlot !== NO_SLOT && this.staleSlot !== slot) this.tournament.replay(this.staleSlot);
-    this.cycle = null;
-    this.staleSlot = NO_SLOT;
+  /** Comes before a change of members. */
+  private disturb(): void {
     this.quietSteps = 0;
+    if (this.cursor >= 0) this.endCycle();
+    // A ranking's upper levels change all the time and are never stepped: keeping their tournaments up would be waste.
+    else if (this.tournament !== null && ++this.changesSinceStep > this.members.length) this.endTournament();
   }
+
+  private endCycle(): void {
+    const { cursor } = this;
+    for (const seat of this.members) {
+      seat.currentWeight += cursor * seat.weight - (seat.slot < cursor ? this.totalWeight : 0);
+    }
+    this.cursor = -1;
+  }
+
+  private endTournament(): void {
+    const { tournament } = this;
+    if (tournament === null) return;
+    for (const seat of this.members) seat.currentWeight = tournament.valueAt(seat.slot);
+    this.tournament = null;
+  }
+}
+
+/** Negative if `a` has its turn before `b`, were it to give up `handicap` first. */
+function turnOrder(a: Seat, b: Seat, handicap: number): number {
+  return b.currentWeight - a.currentWeight + handicap || a.peer.order - b.peer.order;
 }
