@@ -13,7 +13,7 @@ export function hasValue(value: Value): value is number {
 
 /** Written without `Intl`, so that the same result gives the same bytes in every locale. */
 function withDecimals(value: number, decimals: number): string {
-  const [whole, fraction = ""] = value.toFixed(Math.min(decimals, 20)).split(".");
+  const [whole, fraction = ""] = (Math.round(value * 10 ** decimals) / 10 ** decimals).toFixed(decimals).split(".");
   const kept = fraction.replace(/0+$/, "");
   return whole.replace(/\B(?=(\d{3})+$)/g, ",") + (kept && `.${kept}`);
 }
@@ -24,7 +24,11 @@ export function formatNumber(value: Value, digits: number = 3): string {
   if (value === 0) return "0";
   const size = Math.abs(value);
   if (size < 1e-9 || size >= 1e18) return value.toExponential(digits - 1);
-  return withDecimals(value, Math.max(0, digits - 1 - Math.floor(Math.log10(size))));
+  return withDecimals(value, numberDecimals(size, digits));
+}
+
+export function numberDecimals(size: number, digits: number = 3): number {
+  return Math.max(0, digits - 1 - Math.floor(Math.log10(size)));
 }
 
 /** Decimals of a percentage: one, or two within a point of 0 or 100%, or as many as show that it is not there. */

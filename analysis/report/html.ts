@@ -29,6 +29,8 @@ export interface Column {
   label: string;
   /** Aligned right. */
   numeric?: boolean;
+  /** Goes before the label on a page, as a colour key does. */
+  mark?: Html;
 }
 
 /** A table whose first column heads its rows. It scrolls by itself where the screen is too narrow. */
@@ -38,7 +40,7 @@ export function table(columns: (string | Column)[], rows: Content[][], caption?:
   const cell = (content: Content, at: number): Html =>
     at === 0 ? html`<th scope="row">${content}</th>` : html`<td${align[at]}>${content}</td>`;
   return html`<div class="scroll" tabindex="0"><table>${caption && html`<caption>${caption}</caption>`}
-<thead><tr>${heads.map(({ label }, at) => html`<th scope="col"${align[at]}>${label}</th>`)}</tr></thead>
+<thead><tr>${heads.map(({ label, mark }: Column, at) => html`<th scope="col"${align[at]}>${mark}${label}</th>`)}</tr></thead>
 <tbody>${rows.map((row) => html`<tr>${row.map(cell)}</tr>\n`)}</tbody></table></div>`;
 }
 

@@ -47,3 +47,12 @@ export const CAUSE_COLORS: Record<CauseName, string> = {
 };
 export const OK_COLOR = "#a9d3ee";
 export const DEGRADED_COLOR = "#5fa3cf";
+
+export const STATE_COLORS = {
+  up: COLORS.blue,
+  impaired: COLORS.pink,
+  starting: COLORS.yellow,
+  down: "#666666",
+  killed: COLORS.red,
+  ejected: COLORS.orange,
+} as const;

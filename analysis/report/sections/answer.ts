@@ -1,0 +1,206 @@
+import { min } from "d3-array";
+import type { Unit } from "../../../sim/metrics/catalog.js";
+import type { Interval, Rank } from "../../summary.js";
+import { proofOf } from "../../verdict.js";
+import { collapsesOf, findingsOfVariant, variantChanges, worstEntryOf, worstOf } from "../answer.js";
+import { formatRange, formatShare, formatValue, NO_VALUE, plural } from "../format.js";
+import {
+  badge,
+  type Column,
+  type Content,
+  commandBlock,
+  type Html,
+  html,
+  type Section,
+  table,
+  withNote,
+} from "../page.js";
+import { type Entry, labelOf, type View } from "../view.js";
+
+/** More cases than this do not fit beside each other. */
+const CASES_ACROSS = 5;
+const CHANGES_SHOWN = 3;
+const COLLAPSES_SHOWN = 3;
+
+export function figureOf(interval: Interval | undefined, unit: Unit): Html {
+  return interval ? withNote(formatValue(interval.mean, unit), formatRange(interval, unit)) : html`${NO_VALUE}`;
+}
+
+export function numeric(label: string): Column {
+  return { label, numeric: true };
+}
+
+export function collapseWarning(view: View): Content {
+  const collapses = collapsesOf(view);
+  const line = (entry: Entry): Html => {
+    const { result, success } = entry;
+    const label = labelOf(view, entry);
+    return html`<div>${label && html`<b>${label}</b>: `}${result.collapsed_runs.length} of ${view.summary.runs} runs collapsed.
+In the worst, ${formatShare(success.values[result.worst_run.run])} of requests succeeded.${commandBlock(view.replayCommand(result))}</div>`;
+  };
+  if (collapses.length === 0) return null;
+  const isOpen = collapses.length <= COLLAPSES_SHOWN && collapses[0].result.variant === view.variants[0];
+  const names = collapses
+    .slice(0, COLLAPSES_SHOWN)
+    .map((entry) => labelOf(view, entry))
+    .join(", ");
+  const more = collapses.length > COLLAPSES_SHOWN && ` and ${collapses.length - COLLAPSES_SHOWN} more`;
+  return html`<details${isOpen && html` open`}><summary><strong>Some runs collapsed, which averages hide</strong>${names && `: ${names}`}${more}.</summary>${collapses.map(line)}</details>`;
+}
+
+export function rankingSection(view: View): Section {
+  return view.variants.length > 1 ? ranking(view) : outcome(view);
+}
+
+function intervalsNote({ summary }: View): string {
+  return summary.runs > 1
+    ? `Figures are means of ${summary.runs} runs, with 95% intervals.`
+    : "One run gives no intervals.";
+}
+
+function outcome(view: View): Section {
+  const rows = view.entries.map((entry) => [
+    entry.result.case,
+    entry.holds === undefined ? "none" : badge(entry.holds, entry.holds ? "hold" : "broken"),
+    figureOf(entry.success, "share"),
+    figureOf(entry.p99Ms, "ms"),
+  ]);
+  const body = table(["Case", "Objectives", numeric("Success rate"), numeric("p99 of successes")], rows);
+  const variant = view.variants[0] === "base" ? "" : `Variant: ${view.variants[0]}. `;
+  return { id: "ranking", title: "Outcome", lead: variant + intervalsNote(view), body };
+}
+
+function ranking(view: View): Section {
+  const { summary, cases } = view;
+  const several = cases.length > 1;
+  const across = cases.length <= CASES_ACROSS ? cases : [];
+  const least = min(summary.ranking, ({ success_rate }) => success_rate.low ?? success_rate.mean) ?? 0;
+  const floor = [0.999, 0.99, 0.95, 0.9, 0.8, 0.5].find((level) => least >= level) ?? 0;
+  const rows = summary.ranking.map((rank, place) => {
+    const worst = worstEntryOf(view, rank);
+    const perCase = across.map((inCase) => caseBadge(view.at(rank.variant, inCase), several));
+    return [
+      html`${place + 1}. ${rank.variant}${changeList(view, rank.variant)}`,
+      ...(across.length > 0 ? perCase : [casesHeld(view, rank)]),
+      figureOf(rank.success_rate, "share"),
+      html`${intervalBar(rank.success_rate, floor)}${place === summary.ranking.length - 1 && html`<small><span>${formatShare(floor)}</span><span>100%</span></small>`}`,
+      figureOf(worst.p99Ms, "ms"),
+      ...(several ? [rank.worst_case] : []),
+    ];
+  });
+  const columns = [
+    "Variant",
+    ...(several && across.length > 0 ? across.map((name) => `Case ${name}`) : ["Objectives"]),
+    numeric(several ? "Success in worst case" : "Success rate"),
+    "",
+    numeric(several ? "p99 there" : "p99 of successes"),
+    ...(several ? ["Worst case"] : []),
+  ];
+  const judged = view.entries.some(({ holds }) => holds !== undefined);
+  const key =
+    judged && several && across.length > 0
+      ? " Under each case: whether every objective holds in every run, and the success rate."
+      : "";
+  return {
+    id: "ranking",
+    title: "Ranking",
+    lead: `Best first${several ? ", each judged by its worst case" : ""}. ${intervalsNote(view)}${key}`,
+    body: table(columns, rows),
+  };
+}
+
+function changeList(view: View, variant: string): Content {
+  if (variant === view.summary.baseline) return html`<small>the baseline</small>`;
+  const changes = variantChanges(view, variant);
+  const more = changes.length - CHANGES_SHOWN;
+  return [
+    changes.slice(0, CHANGES_SHOWN).map((change) => html`<small class="change">${change}</small>`),
+    more > 0 && html`<small>and ${more} more, under Assumptions</small>`,
+  ];
+}
+
+function caseBadge(entry: Entry | undefined, withRate: boolean): Content {
+  if (!entry) return NO_VALUE;
+  const rate = formatShare(entry.success.mean);
+  if (entry.holds === undefined) return withRate ? rate : "none";
+  return badge(entry.holds, withRate ? rate : entry.holds ? "hold" : "broken");
+}
+
+function casesHeld(view: View, { variant, cases_held }: Rank): Content {
+  const judged = view.cases.filter((inCase) => view.at(variant, inCase)?.holds !== undefined).length;
+  if (judged === 0) return "none";
+  return badge(cases_held.length >= judged, `hold in ${cases_held.length} of ${view.cases.length} cases`);
+}
+
+function intervalBar({ mean, low, high }: Interval, floor: number): Content {
+  if (mean === null) return null;
+  const at = (share: number): number => Math.round(((share - floor) / (1 - floor)) * 1000) / 10;
+  const [from, to] = [at(low ?? mean), at(high ?? mean)];
+  return html`<div class="interval" aria-hidden="true"><i style="left:${from}%;right:${(100 - to).toFixed(1)}%"></i><b style="left:${at(mean)}%"></b></div>`;
+}
+
+export function objectivesSection(view: View): Section | false {
+  const rules = [...new Set(view.entries.flatMap(({ result }) => result.slo.map(({ rule }) => rule)))];
+  if (rules.length === 0) return false;
+  const { runs } = view.summary;
+  const verdictOn = (entry: Entry | undefined, rule: string): Content => {
+    const objective = entry?.result.slo.find((one) => one.rule === rule);
+    if (!entry || !objective) return NO_VALUE;
+    const record = runs === 1 ? undefined : `held in ${objective.runs_held} of ${runs}`;
+    return withNote(badge(objective.holds, record), `${runs === 1 ? "" : "worst run: "}${worstOf(entry, objective)}`);
+  };
+  const pages = view.cases.flatMap((_, at) =>
+    at % CASES_ACROSS === 0 ? [view.cases.slice(at, at + CASES_ACROSS)] : [],
+  );
+  const heads = (cases: string[]): string[] =>
+    view.cases.length > 1 ? cases.map((name) => `Case ${name}`) : ["Result"];
+  const [only] = view.variants;
+  const body =
+    view.variants.length === 1
+      ? pages.map((cases) =>
+          table(
+            ["Objective", ...heads(cases)],
+            rules.map((rule) => [rule, ...cases.map((name) => verdictOn(view.at(only, name), rule))]),
+          ),
+        )
+      : view.cases.length === 1 && rules.length <= CASES_ACROSS
+        ? table(
+            ["Variant", ...rules],
+            view
+              .inCase(view.cases[0])
+              .map((entry) => [entry.result.variant, ...rules.map((rule) => verdictOn(entry, rule))]),
+          )
+        : rules.flatMap((rule) =>
+            pages.map((cases) => {
+              const rows = view.variants.map((variant) => [
+                variant,
+                ...cases.map((name) => verdictOn(view.at(variant, name), rule)),
+              ]);
+              return table(["Variant", ...heads(cases)], rows, rule);
+            }),
+          );
+  const clean = view.entries.flatMap(({ result }) => result.slo).find(({ holds }) => holds);
+  const lead = `An objective holds only if it holds in every run${clean ? `, and ${proofOf(clean)}` : ""}. One on latency counts a failed request as too slow.`;
+  return { id: "objectives", title: "Objectives", lead, body };
+}
+
+export function findingsSection(view: View): Section {
+  const groups = view.variants.map((variant, place) => {
+    const findings = findingsOfVariant(view, variant);
+    if (findings.length === 0) return null;
+    const items = findings.map(
+      ({ rule, message, case: inCase }) =>
+        html`<li><b>${rule}</b>${view.cases.length > 1 && html` <span class="calls">in case ${inCase}</span>`}<br>${message}</li>`,
+    );
+    const list = html`<ul class="findings">${items}</ul>`;
+    if (view.variants.length === 1) return list;
+    const rules = [...new Set(findings.map(({ rule }) => rule))].join(", ");
+    return html`<details${place === 0 && html` open`}><summary><b>${variant}</b> <span>${plural(findings.length, "finding")}: ${rules}</span></summary>${list}</details>`;
+  });
+  const found = groups.some((group) => group !== null);
+  const clean = view.variants.length > 1 && groups[0] === null ? ` There are none for ${view.variants[0]}.` : "";
+  const lead = found
+    ? `What went wrong, from the runs' own evidence, and what to try next.${clean}`
+    : "No known pattern of failure showed in these runs.";
+  return { id: "findings", title: "Findings", lead, body: groups };
+}
