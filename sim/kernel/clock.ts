@@ -77,6 +77,17 @@ export class Clock {
     return -id;
   }
 
+  /** Gives a timer from `at` or `after` a new time. It is cheaper than cancelling it and setting another. */
+  postpone(timer: Timer, delayMs: number): void {
+    assert(delayMs >= 0, "a timer's time is a number and not in the past");
+    this.heap.update(timer, this.nowMs + delayMs, this.order++);
+  }
+
+  /** The time left to a timer from `at` or `after`. */
+  remainingMs(timer: Timer): number {
+    return this.heap.key(timer) - this.nowMs;
+  }
+
   /** Returns `NO_TIMER`, so that one statement cancels and forgets: `x.timer = clock.cancel(x.timer)`. */
   cancel(timer: Timer): Timer {
     if (timer < 0) this.lists.remove(-timer);

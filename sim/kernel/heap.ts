@@ -51,6 +51,10 @@ export class Heap<T> {
     return this.items[handle];
   }
 
+  key(handle: number): number {
+    return this.keys[this.positions[handle]];
+  }
+
   order(handle: number): number {
     return this.orders[handle];
   }

@@ -3,6 +3,8 @@ import type { Linked } from "../kernel/list.js";
 import { type Cause, OK, PLAIN } from "../metrics/outcomes.js";
 import type { Peer } from "../policies/upstream/types.js";
 import { OUTSIDE } from "../scenario/placement.js";
+import type { Instance } from "./instance/instance.js";
+import type { Task } from "./instance/task.js";
 
 export const NO_KEY = -1;
 
@@ -14,6 +16,8 @@ export interface Answerable {
 /**
  * One call on its way down a chain of stages. Stages that do not fork share the record; each attempt, hedge and
  * parallel branch has its own. Only its maker frees it, after it has been answered or abandoned.
+ *
+ * Fields that hold fractions start as one, so that the engine lays every record out the same way from the first.
  */
 export class Call implements Linked<Call> {
   // The request.
@@ -39,8 +43,8 @@ export class Call implements Linked<Call> {
   status = 0;
   /** Whether an instance sent the answer, as opposed to a proxy or the network. */
   fromInstance = false;
-  /** Whether the request may have reached an instance, so that sending it again could repeat its effect. */
-  delivered = false;
+  /** Whether a proxy's attempt got as far as a connection, so that sending it again could repeat its effect. */
+  connected = false;
   degraded = PLAIN;
   /** Age of the cached data in the answer; negative if no cache was met. */
   ageMs = -1.5;
@@ -59,20 +63,22 @@ export class Call implements Linked<Call> {
   /** Who made it, if it was not forked: a client, a task or a probe. */
   maker: object | null = null;
   /** The server's side of it. */
-  task: object | null = null;
+  task: Task | null = null;
   /** Where a proxy's answer goes. Proxies and instances serve many callers, so the way back travels with the call. */
   caller: Answerable | null = null;
   /** Where an instance's answer goes. */
   sender: Answerable | null = null;
   peer: Peer | null = null;
+  instance: Instance | null = null;
 
   // Notes for the one stage that forks this record, or for its maker.
   attempts = 0;
   noteMs = 0.5;
   /** A closed-loop user's number, or a message's. */
   tag = 0;
-  /** When the breaker or the balancer let it through. */
+  /** When the breaker let it through, and when the balancer placed it. */
   admittedMs = 0.5;
+  pickedMs = 0.5;
   /** The peers that a proxy has already tried. */
   tried: Peer[] | null = null;
 }

@@ -1,12 +1,10 @@
 import type { RunResult } from "../metrics/run-result.js";
-import type { BreakerFactory } from "../policies/breakers/breaker.js";
 import type { Scenario } from "../scenario/scenario.js";
+import type { Policies } from "./policies.js";
+import { resultOf } from "./results.js";
+import { World } from "./world.js";
 
-/** Users' own policies, which a scenario names with `balance: { custom }` and `breaker: { type: custom }`. */
-export interface Policies {
-  balancers?: Record<string, unknown>;
-  breakers?: Record<string, BreakerFactory>;
-}
+export type { Policies };
 
 export interface SimulateOptions {
   /** Whether to keep series. Without them a small run is several times as fast. True by default. */
@@ -15,4 +13,8 @@ export interface SimulateOptions {
 }
 
 /** One run. The same scenario and seed give the same result. Throws `LimitError` if the run outgrows a limit. */
-export declare function simulate(scenario: Scenario, seed: number, options?: SimulateOptions): RunResult;
+export function simulate(scenario: Scenario, seed: number, options: SimulateOptions = {}): RunResult {
+  const world = new World(scenario, seed, options.policies ?? {}, options.series ?? true);
+  world.run.clock.run();
+  return resultOf(world);
+}

@@ -81,11 +81,25 @@ function answerNow(call: Call): void {
   stage.above.answer(call);
 }
 
-/** Joins stages top to bottom, and returns the top. */
-export function chain(above: Answerable, stages: Stage[]): Stage {
-  for (const [index, stage] of stages.entries()) {
-    stage.above = index === 0 ? above : stages[index - 1];
-    if (index + 1 < stages.length) stage.below = stages[index + 1];
+/** Makes the end of a chain, given where its answers go. */
+export type Bottom = (above: Answerable) => Below;
+
+/** Joins stages top to bottom, leaving out the gaps, and returns the top. */
+export function chain(above: Answerable, stages: (Stage | null)[], bottom: Bottom): Below {
+  const built = stages.filter((stage) => stage !== null);
+  let top = bottom(built.at(-1) ?? above);
+  for (let index = built.length - 1; index >= 0; index--) {
+    built[index].below = top;
+    built[index].above = built[index - 1] ?? above;
+    top = built[index];
   }
-  return stages[0];
+  return top;
+}
+
+/** A stage as the end of a chain. */
+export function endingIn(stage: Stage): Bottom {
+  return (above) => {
+    stage.above = above;
+    return stage;
+  };
 }

@@ -21,9 +21,7 @@ export function checkCycles(scenario: Scenario, report: Report): void {
   for (const [call, nexts] of everyCall(scenario)) {
     const from = targetOf(scenario, call).name;
     const found = nexts.map((next) => ({ to: targetOf(scenario, next.call).name, path: next.path }));
-    // A proxy may fall back on another endpoint of its own service: that call passes no second fallback.
-    const real = found.filter(({ to, path }) => !(to === from && path.at(-3) === "proxy"));
-    edges.set(from, [...(edges.get(from) ?? []), ...real]);
+    edges.set(from, [...(edges.get(from) ?? []), ...found]);
   }
   for (const name of Object.keys(scenario.services)) {
     const own = configsOf(scenario, name).flatMap((config) => allSteps(config, ["services", name]));

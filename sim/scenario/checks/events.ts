@@ -65,6 +65,9 @@ export function checkRules(scenario: Scenario, report: Report): void {
   }
   for (const [name, rule] of Object.entries(scenario.alerts)) {
     checkSubject(scenario, rule, ["alerts", name], report);
+    if (rule.operator === "==" && /(^|_)p\d|^max_ms/.test(rule.metric)) {
+      report(["alerts", name], "An alert on a percentile compares with <, <=, > or >=.");
+    }
     if (rule.metric === "burn_rate" && errorBudgetOf(scenario, rule.subject) === 0) {
       report(
         ["alerts", name],

@@ -1,0 +1,90 @@
+import { DDSketch } from "@datadog/sketches-js";
+
+/** Values are kept as they are until there are this many: most series buckets are small, and a sketch is dear to make. */
+const EXACT_MAX = 128;
+
+const float = new Float32Array(1);
+const bits = new Int32Array(float.buffer);
+
+/**
+ * Bins by a float's leading bits, 128 to a doubling, which is within 0.4%. It takes the place of the library's own
+ * mapping, whose logarithm would be a tenth of all the work of a plain request.
+ */
+const LEADING_BITS = {
+  gamma: 1 + 1 / 128,
+  minPossible: 1e-4,
+  key(value: number): number {
+    float[0] = value;
+    return bits[0] >> 16;
+  },
+  value(key: number): number {
+    bits[0] = (key << 16) | 0x8000;
+    return float[0];
+  },
+};
+
+function newBins(): DDSketch {
+  const bins = new DDSketch();
+  bins.mapping = LEADING_BITS as DDSketch["mapping"];
+  return bins;
+}
+
+/** Percentiles of a stream of values, in bounded memory. */
+export class Sketch {
+  private values: number[] = [];
+  private isSorted = false;
+  private bins: DDSketch | null = null;
+
+  get count(): number {
+    return this.bins === null ? this.values.length : this.bins.count;
+  }
+
+  add(value: number): void {
+    if (this.bins !== null) this.bins.accept(value);
+    else if (this.values.push(value) > EXACT_MAX) this.toBins();
+  }
+
+  /** The outcome depends on the values alone, not on how they were split between sketches. */
+  merge(other: Sketch): void {
+    if (other.bins === null) for (const value of other.values) this.add(value);
+    else (this.bins ?? this.toBins()).merge(other.bins);
+    this.isSorted = false;
+  }
+
+  /** The `rank`th smallest value, counted from 1; NaN if there are too few. */
+  valueAt(rank: number): number {
+    const { bins } = this;
+    if (rank < 1 || rank > this.count) return Number.NaN;
+    if (bins === null) return tidy(this.sorted()[rank - 1]);
+    if (rank === bins.count) return tidy(bins.max);
+    // Half a rank further on, so that rounding inside the library cannot land on the rank before.
+    return tidy(Math.min(Math.max(bins.getValueAtQuantile((rank - 0.5) / (bins.count - 1)), bins.min), bins.max));
+  }
+
+  private sorted(): number[] {
+    if (!this.isSorted) this.values.sort((a, b) => a - b);
+    this.isSorted = true;
+    return this.values;
+  }
+
+  private toBins(): DDSketch {
+    const bins = newBins();
+    // The ends go in first, so that the library sizes its store once.
+    const values = this.values.sort((a, b) => a - b);
+    if (values.length > 0) bins.accept(values.pop() as number);
+    for (const value of values) bins.accept(value);
+    this.values = [];
+    this.bins = bins;
+    return bins;
+  }
+}
+
+/** The nearest rank of a percentile among `count` values. */
+export function rankOf(share: number, count: number): number {
+  return Math.ceil(share * count * (1 - 1e-14));
+}
+
+/** A time is the difference of two clock readings, so below a nanosecond it is noise. */
+export function tidy(ms: number): number {
+  return Math.round(ms * 1e6) / 1e6;
+}

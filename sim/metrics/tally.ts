@@ -1,0 +1,123 @@
+import type { SliceRange, Slices } from "./slices.js";
+
+/** A kind of tally's columns: counts and time integrals come first, then peaks. */
+export interface Layout {
+  peaksFrom: number;
+  width: number;
+}
+
+// Each column has three cells.
+const TOTAL = 0;
+const LEVEL = 1;
+const SINCE_MS = 2;
+
+/** A component's running totals. Reading one changes nothing, so how often it is read changes no figure. */
+export class Tally {
+  private readonly cells: Float64Array;
+
+  constructor(
+    readonly layout: Layout,
+    private readonly clock: { readonly nowMs: number },
+  ) {
+    this.cells = new Float64Array(3 * layout.width);
+  }
+
+  count(column: number): void {
+    this.cells[3 * column]++;
+  }
+
+  /** Moves a level that is summed over time. */
+  shift(column: number, by: number): void {
+    const { cells } = this;
+    const at = 3 * column;
+    const nowMs = this.clock.nowMs;
+    cells[at + TOTAL] += cells[at + LEVEL] * (nowMs - cells[at + SINCE_MS]);
+    cells[at + SINCE_MS] = nowMs;
+    cells[at + LEVEL] += by;
+  }
+
+  /** Sets a level that is summed over time. */
+  hold(column: number, level: number): void {
+    this.shift(column, 0);
+    this.cells[3 * column + LEVEL] = level;
+  }
+
+  /** Sets a level whose highest point is kept. */
+  gauge(column: number, level: number): void {
+    const at = 3 * column;
+    this.cells[at + LEVEL] = level;
+    if (level > this.cells[at + TOTAL]) this.cells[at + TOTAL] = level;
+  }
+
+  level(column: number): number {
+    return this.cells[3 * column + LEVEL];
+  }
+
+  /** A count, or a level's sum over time so far. */
+  total(column: number): number {
+    const at = 3 * column;
+    return this.cells[at + TOTAL] + this.cells[at + LEVEL] * (this.clock.nowMs - this.cells[at + SINCE_MS]);
+  }
+
+  /** Adds the totals to `row`, and raises its peaks to the highest levels since `restartPeaks`, or to the present ones. */
+  addTo(row: Float64Array, peaks: "highest" | "present"): void {
+    const { peaksFrom, width } = this.layout;
+    const cell = peaks === "highest" ? TOTAL : LEVEL;
+    for (let column = 0; column < peaksFrom; column++) row[column] += this.total(column);
+    for (let column = peaksFrom; column < width; column++) {
+      row[column] = Math.max(row[column], this.cells[3 * column + cell]);
+    }
+  }
+
+  restartPeaks(): void {
+    for (let at = 3 * this.layout.peaksFrom; at < this.cells.length; at += 3)
+      this.cells[at + TOTAL] = this.cells[at + LEVEL];
+  }
+}
+
+/** The history of some tallies taken together: a service's, a zone's, or just one. */
+export class Ledger {
+  readonly tallies: Tally[] = [];
+  /** A row for each edge: the totals there, and the peaks since the edge before. */
+  private readonly rows: Float64Array;
+
+  /** Without `hasSeries` it keeps a row for each span only. */
+  constructor(
+    readonly layout: Layout,
+    private readonly slices: Slices,
+    readonly hasSeries: boolean,
+  ) {
+    this.rows = new Float64Array(((hasSeries ? slices.count : slices.spanCount) + 1) * layout.width);
+  }
+
+  /** Notes where the tallies stand as `slice` ends. */
+  record(slice: number): void {
+    const at = (this.rowOf(slice) + 1) * this.layout.width;
+    const row = this.rows.subarray(at, at + this.layout.width).fill(0, 0, this.layout.peaksFrom);
+    for (const tally of this.tallies) tally.addTo(row, "highest");
+  }
+
+  /** Writes what happened in `range` into `row`. */
+  read(range: SliceRange, row: Float64Array): void {
+    const { rows } = this;
+    const { peaksFrom, width } = this.layout;
+    const from = this.rowOf(range.from) * width;
+    const to = this.rowOf(range.to) * width;
+    for (let column = 0; column < peaksFrom; column++) row[column] = rows[to + column] - rows[from + column];
+    for (let column = peaksFrom; column < width; column++) {
+      let peak = 0;
+      for (let at = from + width; at <= to; at += width) peak = Math.max(peak, rows[at + column]);
+      row[column] = peak;
+    }
+  }
+
+  /** Writes the totals from the run's start up to `edge` into `row`. */
+  totalsAt(edge: number, row: Float64Array): void {
+    const at = this.rowOf(edge) * this.layout.width;
+    row.set(this.rows.subarray(at, at + this.layout.peaksFrom));
+  }
+
+  private rowOf(slice: number): number {
+    return this.hasSeries ? slice : this.slices.spanOf[slice];
+  }
+}

@@ -1,0 +1,86 @@
+import type { Figures, Formula } from "../../metrics/figures.js";
+import { orNull } from "../../metrics/figures.js";
+import { type Bound, limitOf } from "../../metrics/measure.js";
+import { rankOf } from "../../metrics/sketch.js";
+import { errorBudgetOf, meets } from "../../scenario/objectives.js";
+import type { AlertRule } from "../../scenario/schema/rule.js";
+import type { Run } from "../run.js";
+
+export const ALERT_PERIOD_MS = 1000;
+/** A rate or an average with no `over` is taken over one usual scrape; a burn rate over the usual short window. */
+const OVER_MS = 15_000;
+const BURN_OVER_MS = 300_000;
+
+/** Watches one rule as monitoring would: once a second, from what has ended so far. It fires once. */
+export class Alert {
+  firedMs: number | null = null;
+  private holdsSinceMs: number | null = null;
+  /** The totals at each of the last seconds, oldest first. A percentile's rows have two more columns. */
+  private readonly rows: Float64Array[] = [];
+  private readonly secondsMax: number;
+  private bound: Bound | null = null;
+
+  constructor(
+    private readonly run: Run,
+    private readonly rule: AlertRule,
+  ) {
+    this.secondsMax = Math.round(
+      (rule.overMs ?? (rule.metric === "burn_rate" ? BURN_OVER_MS : OVER_MS)) / ALERT_PERIOD_MS,
+    );
+    const percentile = this.figures()?.percentiles.get(rule.metric);
+    const inclusive = rule.operator === ">" || rule.operator === "<=";
+    if (percentile) this.bound = percentile.measure.bound(limitOf(rule.value * percentile.unitMs, inclusive));
+    this.sample();
+  }
+
+  /** True at the moment that it fires. */
+  check(): boolean {
+    const { nowMs } = this.run.clock;
+    if (this.firedMs !== null) return false;
+    const figures = this.sample();
+    const holds = figures !== undefined && nowMs >= this.run.scenario.warmup && this.holds(figures);
+    this.holdsSinceMs = holds ? (this.holdsSinceMs ?? nowMs) : null;
+    if (this.holdsSinceMs === null || nowMs - this.holdsSinceMs < this.rule.forMs) return false;
+    this.firedMs = nowMs;
+    return true;
+  }
+
+  /** An instance may not exist yet. */
+  private figures(): Figures | undefined {
+    return this.run.books.accounts.get(this.rule.subject)?.figures;
+  }
+
+  private sample(): Figures | undefined {
+    const figures = this.figures();
+    if (!figures) return undefined;
+    const row = new Float64Array(figures.width + 2);
+    figures.readLive(row);
+    row[figures.width] = this.bound?.total ?? 0;
+    row[figures.width + 1] = figures.percentiles.get(this.rule.metric)?.measure.total ?? 0;
+    if (this.rows.push(row) > this.secondsMax + 1) this.rows.shift();
+    return figures;
+  }
+
+  private holds(figures: Figures): boolean {
+    const { rows, rule } = this;
+    const [first, last] = [rows[0], rows[rows.length - 1]];
+    const isLevel = (column: number): boolean => column >= figures.levelsFrom && column < figures.width;
+    // A level is read as it stands, or with `over` at its highest.
+    const levelOf = (column: number): number =>
+      rule.overMs === null ? last[column] : rows.reduce((most, row) => Math.max(most, row[column]), 0);
+    const window = last.map((total, column) => (isLevel(column) ? levelOf(column) : total - first[column]));
+    const lengthMs = (rows.length - 1) * ALERT_PERIOD_MS;
+    const percentile = figures.percentiles.get(rule.metric);
+    if (percentile) {
+      const count = percentile.attempted?.(window, lengthMs) ?? window[figures.width + 1];
+      const isWithin = window[figures.width] >= rankOf(percentile.share, count);
+      return count > 0 && isWithin === rule.operator.startsWith("<");
+    }
+    const figure = (metric: string): number => (figures.formulas.get(metric) as Formula)(window, lengthMs);
+    const value =
+      rule.metric === "burn_rate"
+        ? (1 - figure("success_rate")) / errorBudgetOf(this.run.scenario, rule.subject)
+        : figure(rule.metric);
+    return meets(orNull(value), rule);
+  }
+}

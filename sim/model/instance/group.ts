@@ -1,0 +1,62 @@
+import { OK, PLAIN } from "../../metrics/outcomes.js";
+import type { Call } from "../call.js";
+import { NO_AGE, setSuccess } from "../calls.js";
+import { Stage } from "../stage.js";
+import type { Process } from "./process.js";
+import type { Op } from "./program.js";
+import type { Task, TaskOwner } from "./task.js";
+
+/**
+ * The end of a group's chain: runs each branch as a task of its own in the same process. `steps` is one branch, and
+ * `parallel` is several, of which the first to fail cancels the rest.
+ */
+export class Group extends Stage implements TaskOwner {
+  constructor(
+    private readonly process: Process,
+    private readonly branches: Op[][],
+  ) {
+    super(process.scope.run);
+  }
+
+  take(call: Call): void {
+    setSuccess(call, PLAIN, NO_AGE);
+    if (this.branches.length === 0) this.answerSoon(call);
+    for (const ops of this.branches) {
+      const task = this.process.newTask(this.run.calls.fork(call, call.id));
+      this.process.executor.start(task, ops, this);
+    }
+  }
+
+  onTaskEnd(task: Task): void {
+    const branch = task.caller as Call;
+    const call = branch.parent as Call;
+    if (task.cause === OK) {
+      call.degraded = Math.max(call.degraded, task.degraded);
+      call.ageMs = Math.max(call.ageMs, task.ageMs);
+    } else {
+      setSuccess(call, PLAIN, NO_AGE);
+      call.cause = task.cause;
+      call.rootCause = task.rootCause;
+      call.status = task.status;
+    }
+    this.drop(branch);
+    if (call.cause !== OK) this.abandon(call);
+    if (call.child === null) this.answer(call);
+  }
+
+  answer(call: Call): void {
+    this.above.answer(call);
+  }
+
+  protected abandon(call: Call): void {
+    for (let branch = call.child; branch !== null; branch = call.child) {
+      this.process.executor.cancel(branch.task as Task);
+      this.drop(branch);
+    }
+  }
+
+  private drop(branch: Call): void {
+    this.process.freeTask(branch.task as Task);
+    this.run.calls.drop(branch);
+  }
+}

@@ -1,0 +1,248 @@
+import type { Clock } from "../../kernel/clock.js";
+import { assert } from "../../kernel/errors.js";
+import { draw, unit } from "../../kernel/random.js";
+import type { Records } from "../../kernel/records.js";
+import { type Cause, ERROR, OK, RESET } from "../../metrics/outcomes.js";
+import { COMPLETED, CORES, FAILED_WITH, LOST, RECEIVED, WASTED, WORKERS } from "../../metrics/server-figures.js";
+import type { Tally } from "../../metrics/tally.js";
+import type { ServiceConfig } from "../../scenario/schema/service.js";
+import type { Answerable, Call } from "../call.js";
+import { BAD_GATEWAY, type Request, SUCCESS, setFailure, setSuccess, UNAVAILABLE } from "../calls.js";
+import { Scope } from "../scope.js";
+import { Admission } from "./admission.js";
+import { buildChains } from "./chains.js";
+import type { Door } from "./door.js";
+import { Executor } from "./executor.js";
+import type { Faults } from "./faults.js";
+import { Health } from "./health.js";
+import type { Instance } from "./instance.js";
+import { Memory } from "./memory.js";
+import { Pace } from "./pace.js";
+import { Pool } from "./pool.js";
+import { reply } from "./port.js";
+import { HUNG, type Task, type TaskOwner, UNREAD, WORKING } from "./task.js";
+
+/** One life of an instance, from a start to the kill or crash that ends it. A restart makes a new one, so nothing carries over. */
+export class Process implements TaskOwner {
+  readonly scope: Scope;
+  readonly tally: Tally;
+  readonly executor: Executor;
+  readonly admission: Admission;
+  readonly memory: Memory | null;
+  readonly pools: Map<string, Pool>;
+  readonly pace: Pace;
+  private readonly config: ServiceConfig;
+  private readonly faults: Faults;
+  private readonly health: Health;
+  private readonly clock: Clock;
+  private readonly tasks: Records<Task>;
+  private readonly cancelsWork: boolean;
+  private errorRate = 0.5;
+  private isServing = false;
+
+  constructor(readonly instance: Instance) {
+    const { config, tally, service, zone } = instance;
+    const { run } = service;
+    this.scope = new Scope(run, service.name, zone);
+    this.clock = run.clock;
+    this.tasks = run.tasks;
+    this.config = config;
+    this.tally = tally;
+    this.faults = instance.faults;
+    this.cancelsWork = config.on_disconnect === "cancel";
+    this.memory = config.memory ? new Memory(config.memory, tally) : null;
+    this.executor = new Executor(run, config.cores, zone, tally);
+    this.admission = new Admission(this, config, service.programOf(config));
+    this.pace = new Pace(this.scope, config, this.faults, this.memory, this.executor);
+    this.health = new Health(this, config);
+    this.pools = new Map(
+      Object.entries(config.pools ?? {}).map(([name, pool]) => [name, new Pool(this.scope, pool, tally)]),
+    );
+    this.scope.readSettings(() => this.readSettings());
+    buildChains(this, service.programOf(config));
+    this.onFaultsChanged();
+  }
+
+  /** Its start-up is over. */
+  open(): void {
+    this.isServing = true;
+    this.noteCapacity();
+  }
+
+  take(call: Call): void {
+    const door = this.admission.doors[call.endpoint];
+    const task = this.newTask(call);
+    task.door = door;
+    if (!door.isProbe) this.tally.count(RECEIVED);
+    if (this.faults.readsRequests) this.admission.admit(task, door);
+    else this.admission.setAside(task, this.faults.isHung ? HUNG : UNREAD);
+  }
+
+  /** The task's caller has left. */
+  disconnect(task: Task): void {
+    (task.caller as Call).task = null;
+    task.caller = null;
+    if (!this.cancelsWork && task.phase !== HUNG) return;
+    this.stop(task);
+    this.freeTask(task);
+  }
+
+  /** A request has its worker. */
+  begin(task: Task): void {
+    const door = task.door as Door;
+    task.phase = WORKING;
+    task.column = door.column;
+    this.tally.shift(task.column, 1);
+    if (this.memory !== null && door.gate !== null) {
+      this.memory.take(task);
+      if (this.memory.isExhausted) {
+        this.executor.start(task, [], this);
+        this.instance.runOutOfMemory();
+        return;
+      }
+    }
+    if (this.pace.followsLoad && door.gate !== null) this.pace.shiftLoad(1);
+    this.executor.start(task, door.ops, this);
+  }
+
+  onTaskEnd(task: Task): void {
+    const call = task.caller;
+    const status = (task.door as Door).isProbe ? this.statusOfProbe(task) : this.statusOfRequest(task);
+    if (call !== null) setAnswer(call, task, status);
+    this.vacate(task);
+    this.freeTask(task);
+    if (call !== null) (call.sender as Answerable).answer(call);
+  }
+
+  /** Refuses a request that is in no line. */
+  turnAway(task: Task, cause: Cause, status: number): void {
+    const call = task.caller;
+    if (!task.door?.isProbe) this.tally.count(FAILED_WITH + cause);
+    this.freeTask(task);
+    if (call === null) return;
+    setFailure(call, cause, status);
+    call.fromInstance = cause !== RESET;
+    call.waitTimer = this.clock.soon(reply, call);
+  }
+
+  newTask(call: Call): Task {
+    const task = this.newOwnTask(call.id, call);
+    task.caller = call;
+    call.task = task;
+    return task;
+  }
+
+  newOwnTask(id: number, request: Request): Task {
+    const task = this.tasks.take();
+    task.id = id;
+    task.size = request.size;
+    task.key = request.key;
+    task.priority = request.priority;
+    task.idempotent = request.idempotent;
+    task.process = this;
+    task.door = null;
+    return task;
+  }
+
+  freeTask(task: Task): void {
+    if (task.caller !== null) task.caller.task = null;
+    task.caller = null;
+    task.process = null;
+    this.tasks.free(task);
+  }
+
+  onFaultsChanged(): void {
+    this.pace.update();
+    this.admission.setOpen(!this.faults.isPaused);
+    this.instance.offerWorkers();
+  }
+
+  get isIdle(): boolean {
+    return this.executor.running.size === 0 && !this.admission.hasWork;
+  }
+
+  /** Ends the process. Its callers get a reset, unless the host has vanished with it. */
+  kill(resets: boolean): void {
+    const { executor, admission } = this;
+    this.isServing = false;
+    this.noteCapacity();
+    admission.setOpen(false);
+    for (const pool of this.pools.values()) pool.close();
+    // A group is started after its request and stopped with it, so the first running task is never a group.
+    for (
+      let task = executor.running.first ?? admission.any();
+      task !== null;
+      task = executor.running.first ?? admission.any()
+    ) {
+      if (task.door === null) executor.cancel(task);
+      else this.stop(task);
+      if (task.door?.isProbe === false) this.tally.count(LOST);
+      if (resets && task.caller !== null) this.turnAway(task, RESET, BAD_GATEWAY);
+      else this.freeTask(task);
+    }
+    this.memory?.shift(-this.memory.usedBytes);
+    this.scope.close();
+    assert(admission.slotsInUse + admission.waiting === 0, "a killed process holds no worker");
+    for (const pool of this.pools.values())
+      assert(pool.inUse + pool.waiters.size === 0, "a killed process holds no connection");
+  }
+
+  private stop(task: Task): void {
+    if (task.phase !== WORKING) this.admission.remove(task);
+    else {
+      this.executor.cancel(task);
+      this.vacate(task);
+    }
+  }
+
+  private vacate(task: Task): void {
+    const door = task.door as Door;
+    this.tally.shift(task.column, -1);
+    if (door.gate === null) return;
+    if (this.memory !== null) this.memory.shift(-task.memoryBytes);
+    if (this.pace.followsLoad && this.isServing) this.pace.shiftLoad(-1);
+    this.admission.release(task, door.gate);
+    if (this.instance.seats.length > 0) this.instance.offerWorkers();
+  }
+
+  /** Counts a finished request. */
+  private statusOfRequest(task: Task): number {
+    this.tally.count(COMPLETED);
+    if (task.caller === null) this.tally.count(WASTED);
+    if (task.cause !== OK) return this.config.status;
+    if (this.errorRate === 0 && !this.faults.addsErrors) return SUCCESS;
+    const bits = draw(task.id, this.instance.service.errorSalt);
+    const status = unit(bits) < this.errorRate ? this.config.status : this.faults.errorStatus(bits, this.config.status);
+    if (status !== SUCCESS) this.tally.count(FAILED_WITH + ERROR);
+    return status;
+  }
+
+  private statusOfProbe(task: Task): number {
+    return task.cause === OK && !this.faults.isUnhealthy && this.health.isGood() ? SUCCESS : UNAVAILABLE;
+  }
+
+  private noteCapacity(): void {
+    this.tally.hold(WORKERS, this.isServing ? this.admission.workers : 0);
+    this.tally.hold(CORES, this.isServing ? this.config.cores : 0);
+  }
+
+  private readSettings(): void {
+    this.errorRate = this.config.error_rate;
+    this.admission.readSettings();
+    this.memory?.readSettings();
+    if (!this.isServing) return;
+    this.noteCapacity();
+    if (this.memory?.isExhausted) this.instance.runOutOfMemory();
+    else this.onFaultsChanged();
+  }
+}
+
+/** To its caller, any failure of a request that ran is an `error`. The root cause travels on for the reports. */
+function setAnswer(call: Call, task: Task, status: number): void {
+  if (status === SUCCESS) setSuccess(call, task.degraded, task.ageMs);
+  else {
+    setFailure(call, ERROR, status);
+    if (task.cause !== OK) call.rootCause = task.rootCause;
+  }
+  call.fromInstance = true;
+}

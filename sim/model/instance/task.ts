@@ -1,0 +1,72 @@
+import { NO_TIMER, type Timer } from "../../kernel/clock.js";
+import type { Linked } from "../../kernel/list.js";
+import { type Cause, OK, PLAIN } from "../../metrics/outcomes.js";
+import { type Call, NO_KEY } from "../call.js";
+import type { Door } from "./door.js";
+import type { Gate } from "./gate.js";
+import type { Process } from "./process.js";
+import type { Op } from "./program.js";
+import type { Station } from "./station.js";
+
+/** Who is told when a task's steps have ended. */
+export interface TaskOwner {
+  onTaskEnd(task: Task): void;
+}
+
+// Where a request stands in its process.
+/** Accepted, and going nowhere: by a deadlocked process. */
+export const HUNG = 0;
+/** Accepted by a paused process, which has not looked at it yet. */
+export const UNREAD = 1;
+/** Held back by a rate limit. */
+export const HELD = 2;
+export const IN_LINE = 3;
+export const WORKING = 4;
+
+/** The server's side of a request or a probe, or one group of steps within it. */
+export class Task implements Linked<Task> {
+  id = 0;
+  size = 0.5;
+  key = NO_KEY;
+  priority = 0;
+  idempotent = true;
+
+  /** Null while the record is free. */
+  process: Process | null = null;
+  owner: TaskOwner | null = null;
+  /** The call that waits for it; null once that has left. */
+  caller: Call | null = null;
+  previous: Task | null = null;
+  next: Task | null = null;
+  timer: Timer = NO_TIMER;
+
+  // A request's place in its process.
+  door: Door | null = null;
+  phase = HUNG;
+  /** The gate in whose line it stands. */
+  gate: Gate | null = null;
+  /** The bulkhead whose slot it holds. */
+  bulkhead: Gate | null = null;
+  memoryBytes = 0.5;
+  /** Where the tally counts it while it works. */
+  column = 0;
+
+  // Its place in its steps.
+  ops: Op[] = [];
+  index = 0;
+  /** Times the present step has begun, and how many it must. */
+  round = 0;
+  rounds = 0;
+  station: Station | null = null;
+  /** Its entry in a station, or in a line that is ordered by priority. */
+  handle = 0;
+  /** The call that the present step made. */
+  call: Call | null = null;
+
+  // How it has gone so far.
+  cause: Cause = OK;
+  rootCause: Cause = OK;
+  status = 0;
+  degraded = PLAIN;
+  ageMs = -1.5;
+}

@@ -1,0 +1,93 @@
+import { Heap } from "../../kernel/heap.js";
+import type { QueueConfig } from "../../scenario/schema/document.js";
+import { type Messages, NEXT, NONE, PREVIOUS } from "./messages.js";
+
+/** The waiting messages of one priority: new ones in a list, oldest first, and those that came back by their age. */
+class Level {
+  first = NONE;
+  last = NONE;
+  readonly returned = new Heap<number>();
+
+  constructor(readonly priority: number) {}
+}
+
+/** The messages that wait in a queue. One that comes back keeps its age, and so its turn. */
+export class Backlog {
+  depth = 0;
+  /** Highest priority first; just one unless the order is `priority`. */
+  private readonly levels: Level[] = [];
+  private returns = 0;
+
+  constructor(
+    private readonly messages: Messages,
+    private readonly order: QueueConfig["order"],
+  ) {}
+
+  push(message: number): void {
+    const level = this.levelOf(message);
+    this.messages.set(message, PREVIOUS, level.last);
+    this.messages.set(message, NEXT, NONE);
+    if (level.last === NONE) level.first = message;
+    else this.messages.set(level.last, NEXT, message);
+    level.last = message;
+    this.depth++;
+  }
+
+  pushBack(message: number): void {
+    this.levelOf(message).returned.add(this.messages.publishedMs(message), this.returns++, message);
+    this.depth++;
+  }
+
+  /** The message whose turn it is. There must be one. */
+  takeNext(): number {
+    let index = 0;
+    while (this.levels[index].first === NONE && this.levels[index].returned.size === 0) index++;
+    const level = this.levels[index];
+    return this.order === "lifo" && level.last !== NONE ? this.unlink(level, level.last) : this.takeOldestOf(level);
+  }
+
+  /** When the oldest waiting message was published; infinity if none waits. */
+  oldestMs(): number {
+    let oldestMs = Infinity;
+    for (const level of this.levels) oldestMs = Math.min(oldestMs, this.oldestMsOf(level));
+    return oldestMs;
+  }
+
+  takeOldest(): number {
+    let oldest = this.levels[0];
+    for (const level of this.levels) if (this.oldestMsOf(level) < this.oldestMsOf(oldest)) oldest = level;
+    return this.takeOldestOf(oldest);
+  }
+
+  private oldestMsOf({ first, returned }: Level): number {
+    return Math.min(first === NONE ? Infinity : this.messages.publishedMs(first), returned.topKey());
+  }
+
+  private takeOldestOf(level: Level): number {
+    if (level.returned.size === 0 || level.returned.topKey() > this.oldestMsOf(level))
+      return this.unlink(level, level.first);
+    this.depth--;
+    return level.returned.pop();
+  }
+
+  private unlink(level: Level, message: number): number {
+    const { messages } = this;
+    const previous = messages.get(message, PREVIOUS);
+    const next = messages.get(message, NEXT);
+    if (previous === NONE) level.first = next;
+    else messages.set(previous, NEXT, next);
+    if (next === NONE) level.last = previous;
+    else messages.set(next, PREVIOUS, previous);
+    this.depth--;
+    return message;
+  }
+
+  private levelOf(message: number): Level {
+    const priority = this.order === "priority" ? this.messages.priority(message) : 0;
+    for (const level of this.levels) if (level.priority === priority) return level;
+    const level = new Level(priority);
+    this.levels.push(level);
+    this.levels.sort((a, b) => b.priority - a.priority);
+    return level;
+  }
+}
