@@ -55,8 +55,17 @@ export function addRunFlags(command: Command): Command {
     .option("-q, --quiet", "print only the answer: no tables, progress or notes");
 }
 
+type Example = [line: string, purpose: string];
+
+const EXAMPLES = new WeakMap<Command, Example[]>();
+
+export function examplesOf(command: Command): Example[] {
+  return EXAMPLES.get(command) ?? [];
+}
+
 /** Ends a command's help with examples, each a command line and what it is for. */
-export function addExamples(command: Command, examples: [line: string, purpose: string][]): Command {
+export function addExamples(command: Command, examples: Example[]): Command {
+  EXAMPLES.set(command, examples);
   const lines = examples.map(([line, purpose]) => `  # ${purpose}\n  ${line}`);
   return command.addHelpText("after", `\nExamples:\n${lines.join("\n\n")}`);
 }

@@ -1,4 +1,4 @@
-import { createReadStream, statSync } from "node:fs";
+import { statSync } from "node:fs";
 import { dirname, parse, resolve } from "node:path";
 import { UserError } from "../sim/kernel/errors.js";
 import { type Document, isMap } from "../sim/scenario/paths.js";
@@ -7,6 +7,7 @@ import { shippedFile, shippedNames } from "./scenario-names.js";
 import { readLocated } from "./scenario-text.js";
 import { inlineTraffic, type TrafficFiles } from "./scenario-traffic.js";
 import { type Diagnostic, InputError, type Position } from "./source.js";
+import { readUpTo } from "./text-file.js";
 
 export const SCENARIO_BYTES_MAX = 4 * 1024 * 1024;
 
@@ -44,19 +45,11 @@ function isFile(path: string): boolean {
 }
 
 async function readText(file: string): Promise<string> {
-  const chunks: Buffer[] = [];
-  let bytes = 0;
   try {
-    // A pipe has no size to ask for beforehand.
-    for await (const chunk of file === "-" ? process.stdin : createReadStream(file)) {
-      chunks.push(chunk);
-      bytes += chunk.length;
-      if (bytes > SCENARIO_BYTES_MAX) break;
-    }
+    return await readUpTo(file, SCENARIO_BYTES_MAX);
   } catch (error) {
     throw new UserError(`${file}: ${whyUnreadable(file, error as NodeJS.ErrnoException)}`);
   }
-  return Buffer.concat(chunks).toString("utf8");
 }
 
 function whyUnreadable(file: string, error: NodeJS.ErrnoException): string {

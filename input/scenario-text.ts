@@ -32,6 +32,7 @@ class Reader {
 
   read(node: ParsedNode | null, depth: number): unknown {
     if (node === null) return null;
+    if (depth > NESTING_MAX) this.refuse(node, TOO_DEEP);
     if (isAlias(node)) return this.readAlias(node, node.source, depth);
     const [valuesBefore, deepestBefore] = [this.values++, this.deepest];
     this.deepest = depth;

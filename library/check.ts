@@ -7,11 +7,11 @@ import { applyValues, type Overridden, traceProblem } from "../sim/scenario/over
 import { type Document, isMap, locate, valueAt } from "../sim/scenario/paths.js";
 import type { Problem } from "../sim/scenario/problems.js";
 import { withDefaults } from "../sim/scenario/schema/walk.js";
-import { cellsOf, chosenCell, load, type Overrides, type ScenarioSource } from "./load.js";
+import { cellsOf, chosenCell, isAboutOverride, load, type Overrides, type ScenarioSource } from "./load.js";
 import type { CellOptions } from "./run.js";
 
 export interface Warning extends Diagnostic {
-  /** A lint's name, `traffic` or `placeholder`. */
+  /** A lint's name, `traffic`, `set` or `placeholder`. */
   rule: string;
 }
 
@@ -32,7 +32,7 @@ export async function check(source: ScenarioSource, options: Overrides & CellOpt
   const isChosen = options.variant !== undefined || options.case !== undefined;
   const cells = isChosen ? [chosenCell(loaded, options.variant, options.case)] : cellsOf(loaded);
   const warnings = [
-    ...loaded.warnings.map((warning) => ({ ...warning, rule: "traffic" })),
+    ...loaded.warnings.map((warning) => ({ ...warning, rule: isAboutOverride(warning) ? "set" : "traffic" })),
     ...cells[0].scenario.placeholders.map((dotted) => ({
       ...loaded.positionOf(locate(cells[0].document, dotted)),
       message: `${dotted} is still a guess. Replace it with a measurement.`,

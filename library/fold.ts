@@ -12,6 +12,7 @@ export interface Folded {
   paths: Path[];
   /** Why it could not be put anywhere. */
   refusal?: string;
+  warning?: string;
 }
 
 /** What belongs to the whole comparison, and so cannot differ between its cells. */
@@ -38,13 +39,13 @@ function pathIn(document: Document, dotted: string): Path | undefined {
  * has removed what the path leads through, it stays removed.
  */
 export function foldValue(written: Document, dotted: string, value: unknown): Folded {
+  if (WHOLE.test(dotted)) return foldIntoWhole(written, dotted, value);
   const base = applied(written, { [dotted]: value });
   const folded: Folded = { document: base.document, paths: base.path ? [base.path] : [] };
-  if (WHOLE.test(dotted)) return { ...folded, refusal: base.refusal };
   const cases = namesOf(written, "cases").map((name) => applied(written, valueAt(written, ["cases", name])).document);
   for (const name of namesOf(written, "cases")) foldIntoLayer(folded, ["cases", name], [written], dotted, value);
   for (const name of namesOf(written, "variants")) foldIntoLayer(folded, ["variants", name], cases, dotted, value);
-  return { ...folded, refusal: folded.paths.length === 0 ? base.refusal : findClash(written, folded, dotted, value) };
+  return folded.paths.length === 0 ? { ...folded, refusal: base.refusal } : reviewed(written, folded, dotted, value);
 }
 
 /** `starts` are the documents that this case or variant is applied to. */
@@ -68,6 +69,18 @@ function foldIntoLayer(folded: Folded, layer: Path, starts: Document[], dotted: 
   }
 }
 
+/** In `variants.NAME.a.b`, `a.b` is one of that variant's paths: as nested maps it would replace all of `a`. */
+function foldIntoWhole(written: Document, dotted: string, value: unknown): Folded {
+  const path = pathIn(written, dotted) ?? [];
+  if (path.length > 3 && valueAt(written, path.slice(0, 3)) === undefined) {
+    const [layer, key] = [path.slice(0, 2), path.slice(2).join(".")];
+    const values = { ...(valueAt(written, layer) as Values), [key]: value };
+    return { document: withValueAt(written, layer, values), paths: [[...layer, key]] };
+  }
+  const { document, path: changed, refusal } = applied(written, { [dotted]: value });
+  return { document, paths: changed ? [changed] : [], refusal };
+}
+
 function cellOf(document: Document, variant: string, inCase: string): Document {
   const afterCase = applied(document, valueAt(document, ["cases", inCase])).document;
   const cell = applied(afterCase, valueAt(document, ["variants", variant])).document;
@@ -78,18 +91,31 @@ function cellOf(document: Document, variant: string, inCase: string): Document {
  * Checks each cell against the plain meaning. They can differ where a value moves the entries of a list that a case or
  * a variant reaches by index, and no single document can say what was meant.
  */
-function findClash(written: Document, folded: Folded, dotted: string, value: unknown): string | undefined {
+function reviewed(written: Document, folded: Folded, dotted: string, value: unknown): Folded {
+  const [having, lacking] = [new Set<string>(), new Set<string>()];
+  let section = "";
   for (const inCase of namesOf(written, "cases")) {
     for (const variant of namesOf(written, "variants")) {
       const [before, after] = [written, folded.document].map((document) => cellOf(document, variant, inCase));
       const meant = applied(before, { [dotted]: value });
-      const isRemoved = meant.path && valueAt(before, meant.path.slice(0, -1)) === undefined;
-      if (isDeepStrictEqual(after, meant.document) || (isRemoved && isDeepStrictEqual(after, before))) continue;
-      const names = [variant === BASE ? [] : `variant "${variant}"`, inCase === BASE ? [] : `case "${inCase}"`].flat();
-      return `This cannot be combined with ${names.join(" in ")}, which changes the same part. Edit the file instead.`;
+      const parent = meant.path?.slice(0, -1);
+      const hasParent = parent !== undefined && valueAt(before, parent) !== undefined;
+      if (!hasParent && isDeepStrictEqual(after, before)) continue;
+      if (!isDeepStrictEqual(after, meant.document)) {
+        const refusal = `This clashes with what variant "${variant}" in case "${inCase}" changes. Edit the file instead.`;
+        return { ...folded, refusal };
+      }
+      (hasParent ? having : lacking).add(variant);
+      section = String(parent?.at(-1));
     }
   }
-  return undefined;
+  const switched = [...lacking].filter((variant) => !having.has(variant));
+  // An empty proxy is the same as none.
+  if (having.size === 0 || switched.length === 0 || section === "proxy") return folded;
+  return {
+    ...folded,
+    warning: `This also switches \`${section}\` on in variants that had none: ${switched.join(", ")}.`,
+  };
 }
 
 /** One cell as a whole scenario. It keeps its variant and case as empty ones, so it runs with or without their names. */

@@ -33,6 +33,10 @@ function flagPosition(flag: string): Position {
   return { file: flag, line: 0, column: 0 };
 }
 
+export function isAboutOverride({ file, line }: Diagnostic): boolean {
+  return line === 0 && file.startsWith("--");
+}
+
 /** Problems with an overridden value are laid at the door of `flag`. Throws `InputError`. */
 export async function withOverrides(
   loaded: LoadedScenario,
@@ -50,15 +54,18 @@ export async function withOverrides(
   ].filter(({ value }) => value !== undefined);
   if (changes.length === 0) return loaded;
   const refusals: Diagnostic[] = [];
+  const warnings = loaded.warnings.filter(isAboutOverride);
   let { written, positionOf } = loaded;
   for (const { dotted, value, from } of changes) {
-    const { document, paths, refusal } = foldValue(written, dotted, withTrafficFound(loaded, dotted, value));
+    const { document, paths, refusal, warning } = foldValue(written, dotted, withTrafficFound(loaded, dotted, value));
     if (refusal) refusals.push({ ...flagPosition(from), message: refusal });
+    if (warning) warnings.push({ ...flagPosition(from), message: warning });
     positionOf = positionsAfter(written, document, paths, flagPosition(from), positionOf);
     written = document;
   }
   if (refusals.length > 0) throw new InputError(refusals);
-  return inlineTraffic({ ...loaded, written, positionOf });
+  const folded = await inlineTraffic({ ...loaded, written, positionOf });
+  return { ...folded, warnings: [...folded.warnings, ...warnings] };
 }
 
 /** A traffic file that is not beside the scenario, as with a shipped one, is looked for where the command was typed. */
@@ -143,7 +150,7 @@ export function chosenCell(loaded: LoadedScenario, variant?: string, inCase?: st
     cellsOf(loaded);
   } catch (error) {
     // An override need only suit the cell that is run.
-    if (!(error instanceof InputError) || error.diagnostics.some(({ file }) => !file.startsWith("--"))) throw error;
+    if (!(error instanceof InputError) || !error.diagnostics.every(isAboutOverride)) throw error;
   }
   return cellOf(loaded, variant, inCase);
 }

@@ -46,21 +46,15 @@ export function checkOutputFolder(folder: string): void {
   explained(folder, () => {
     const target = targetOf(folder);
     let nearest = target;
-    while (!existsSync(nearest)) nearest = dirname(nearest);
+    while (!statOf(nearest)) nearest = dirname(nearest);
     // Permissions do not tell of a read-only mount or a full disk. Trying does.
-    const probe = makeStaging(nearest);
-    try {
-      mkdirSync(join(probe, target.slice(nearest.length)), { recursive: true });
+    withStaging(target, nearest, (probe) => {
+      if (nearest !== target) mkdirSync(join(probe, target.slice(nearest.length)), { recursive: true });
       writeFileSync(join(probe, MANIFEST), "\n");
-    } catch (error) {
-      // Another command has just put its own results in place of the folder.
-      if (codeOf(error) !== "ENOENT") throw error;
-    } finally {
-      removeStaging(probe);
-    }
-    if (nearest !== target || stagingsInUse(target).length > 0) return;
-    const ownership = ownershipOf(target);
-    refuseObstacles(folder, target, [...ownership.edited, ...USUAL_FILES], ownership);
+      if (nearest !== target) return;
+      const ownership = ownershipOf(target);
+      refuseObstacles(folder, target, [...ownership.edited, ...USUAL_FILES], ownership);
+    });
   });
 }
 
@@ -108,34 +102,47 @@ function refuseObstacles(folder: string, target: string, paths: Iterable<string>
   throw new UserError([...lines, "Move it away, choose another folder with --out, or use --no-out."].join("\n"));
 }
 
-/** False if another command is writing there, or has just moved the folder. */
+function identityOf(folder: string): string {
+  const stat = statOf(folder);
+  return `${stat?.ino} ${stat?.birthtimeMs}`;
+}
+
+/**
+ * Gives `work` a staging folder in `parent`. One in the target itself is also its lock: whoever makes one and then
+ * sees no other has the folder. False if another command has it, or has just put its own folder in its place.
+ */
+function withStaging(target: string, parent: string, work: (staging: string) => void): boolean {
+  const identity = identityOf(target);
+  let staging: string | undefined;
+  try {
+    staging = makeStaging(parent);
+    if (parent === target && stagingsInUse(target).join() !== staging) return false;
+    work(staging);
+    return true;
+  } catch (error) {
+    const wasThere = parent === target;
+    const isMoved = identityOf(target) !== identity || wasThere !== existsSync(target);
+    if (isMoved && ["ENOENT", "ENOTEMPTY", "EEXIST"].includes(codeOf(error) ?? "")) return false;
+    throw error;
+  } finally {
+    if (staging) removeStaging(staging);
+  }
+}
+
 function tryWrite(folder: string, files: OutputFiles): boolean {
   const target = targetOf(folder);
   const exists = existsSync(target);
   if (!exists) mkdirSync(dirname(target), { recursive: true });
-  const identity = statOf(target)?.ino;
-  let staging: string | undefined;
-  try {
-    // Staging is also the lock: whoever makes one and then sees no other has the folder.
-    staging = makeStaging(exists ? target : dirname(target));
-    if (exists && stagingsInUse(target).length > 1) return false;
-    const fresh = join(staging, "new");
-    const manifest = stage(fresh, files);
-    if (!exists) renameSync(fresh, target);
+  return withStaging(target, exists ? target : dirname(target), (staging) => {
+    const manifest = stage(join(staging, "new"), files);
+    if (!exists) renameSync(join(staging, "new"), target);
     else {
       const ownership = ownershipOf(target);
       refuseObstacles(folder, target, files.keys(), ownership);
       if (!swapFolder(target, staging, ownership)) swapFiles(target, staging, [...files.keys()], manifest, ownership);
     }
     tidy(() => stagingsInUse(dirname(target)));
-    return true;
-  } catch (error) {
-    if (["ENOENT", "ENOTEMPTY", "EEXIST"].includes(codeOf(error) ?? "") && statOf(target)?.ino !== identity)
-      return false;
-    throw error;
-  } finally {
-    if (staging) removeStaging(staging);
-  }
+  });
 }
 
 /** Clearing up is no reason to fail once the results are in place. */

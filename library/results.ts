@@ -1,7 +1,7 @@
 import { isScalar, visit, Document as YamlDocument } from "yaml";
 import type { OutputFiles } from "../analysis/report/files.js";
 import type { Document } from "../sim/scenario/paths.js";
-import { writeOutputFolder } from "./output-folder.js";
+import { checkOutputFolder, writeOutputFolder } from "./output-folder.js";
 import type { Outcome } from "./run.js";
 
 /** A document as a file that reads back the same. `comment` goes on top. */
@@ -40,5 +40,6 @@ export async function filesOf(outcome: Outcome): Promise<OutputFiles> {
 
 /** Writes the report, charts, tables and scenario. Removes and replaces only what Brownout wrote there before. */
 export async function writeResults(outcome: Outcome, folder: string): Promise<void> {
+  checkOutputFolder(folder);
   await writeOutputFolder(folder, await filesOf(outcome));
 }

@@ -3,12 +3,12 @@ import { compareCells } from "../analysis/compare.js";
 import { shellLine } from "../analysis/report/shell.js";
 import type { Comparison } from "../analysis/summary.js";
 import type { LoadedScenario } from "../input/scenario-file.js";
-import { formatDiagnostic } from "../input/source.js";
+import { type Diagnostic, formatDiagnostic } from "../input/source.js";
 import { UserError } from "../sim/kernel/errors.js";
 import { BASE, type Cell, namesOf } from "../sim/scenario/cells.js";
 import { type Document, valueAt } from "../sim/scenario/paths.js";
 import { narrowedTo } from "./fold.js";
-import { cellsOf, chosenCell, load, type ScenarioSource } from "./load.js";
+import { cellsOf, chosenCell, isAboutOverride, load, type ScenarioSource } from "./load.js";
 import { type RunOptions, withSession } from "./session.js";
 
 /** A comparison, with what it takes to get it again. */
@@ -34,7 +34,11 @@ export async function run(source: ScenarioSource, options: RunOptions & CellOpti
   const cell = chosenCell(loaded, options.variant, options.case);
   const flags = Object.entries({ "--variant": cell.variant, "--case": cell.case }).filter(([, name]) => name !== BASE);
   return {
-    ...(await runCells([cell], [loaded], options)),
+    ...(await runCells(
+      [cell],
+      loaded.warnings.filter((warning) => !isAboutOverride(warning)),
+      options,
+    )),
     documents: new Map([[fileNameOf(0), narrowedTo(cell)]]),
     command: commandOf(["run", fileNameOf(0), ...flags.flat()], options),
     origins: [{ scenario: 0, variant: cell.variant }],
@@ -56,15 +60,19 @@ export async function compare(sources: ScenarioSource | ScenarioSource[], option
   });
   const documents = new Map(scenarios.map(({ document }, index) => [fileNameOf(index), document]));
   return {
-    ...(await runCells(cells, scenarios, options)),
+    ...(await runCells(
+      cells,
+      scenarios.flatMap(({ warnings }) => warnings),
+      options,
+    )),
     documents,
     command: commandOf(["compare", ...documents.keys()], options),
     origins: entries.map(({ cell, scenario }) => ({ scenario, variant: cell.variant })),
   };
 }
 
-function runCells(cells: Cell[], scenarios: LoadedScenario[], options: RunOptions): Promise<Comparison> {
-  for (const warning of scenarios.flatMap(({ warnings }) => warnings)) options.onWarning?.(formatDiagnostic(warning));
+function runCells(cells: Cell[], warnings: Diagnostic[], options: RunOptions): Promise<Comparison> {
+  for (const warning of warnings) options.onWarning?.(formatDiagnostic(warning));
   return withSession(options, (session) => compareCells(cells, session));
 }
 
