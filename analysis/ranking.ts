@@ -1,4 +1,4 @@
-import { estimate, type Sample } from "./statistics.js";
+import { estimate, intervalOf, type Sample } from "./statistics.js";
 import type { Rank, Result } from "./summary.js";
 import { OVERALL_SUCCESS } from "./tally.js";
 
@@ -59,11 +59,10 @@ export function standingsOf(all: Judged[]): Standing[] {
 }
 
 export function rankOf({ variant, cases, hasObjectives, broken, worst }: Standing): Rank {
-  const { mean, low, high } = estimate(worst.successRates, OVERALL_SUCCESS);
   return {
     variant,
     cases_held: hasObjectives ? cases.filter((one) => !broken.includes(one)).map(({ result }) => result.case) : [],
     worst_case: worst.result.case,
-    success_rate: { mean, low, high },
+    success_rate: intervalOf(worst.successRates, OVERALL_SUCCESS),
   };
 }

@@ -93,6 +93,8 @@ function rounded(values: Float64Array): (number | null)[] {
       const size = Math.abs(value);
       let scale = 1;
       while (size * scale < 1e4 && scale < 1e12) scale *= 10;
+      // A success rate must not round up to 100%.
+      while (value < 1 && Math.round(value * scale) === scale && scale < 1e12) scale *= 10;
       kept[bucket] = Math.round(value * scale) / scale + 0;
     }
   }

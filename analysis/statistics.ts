@@ -15,7 +15,8 @@ const METRICS_REMEMBERED_MAX = 100_000;
 export function metricNamed(fullName: string): Metric | undefined {
   if (!metrics.has(fullName)) {
     if (metrics.size >= METRICS_REMEMBERED_MAX) metrics.clear();
-    metrics.set(fullName, describeMetric(fullName));
+    // The dot lets a total such as `cost`, which has no subject, be found too.
+    metrics.set(fullName, describeMetric(`.${fullName}`));
   }
   return metrics.get(fullName);
 }
@@ -78,6 +79,12 @@ export function estimate(values: Sample, fullName: string = ""): Estimate {
     n: known.length,
     values,
   };
+}
+
+/** An estimate without its runs. */
+export function intervalOf(values: Sample, fullName: string = ""): Interval {
+  const { mean, low, high } = estimate(values, fullName);
+  return { mean, low, high };
 }
 
 /** `values` minus `base`, run by run, over the runs in which both had a value. */

@@ -69,7 +69,7 @@ export function clientTotal(scenario: Scenario, metrics: Figures["metrics"], met
 }
 
 /** No value at all is worse than any. */
-function worseOf(soFar: number | null | undefined, value: number | null, rule: Objective): number | null {
+export function worseOf(soFar: number | null | undefined, value: number | null, rule: Objective): number | null {
   if (soFar === undefined) return value;
   if (soFar === null || value === null) return null;
   if (rule.operator === "==") return Math.abs(value - rule.value) > Math.abs(soFar - rule.value) ? value : soFar;

@@ -40,8 +40,13 @@ export function policiesUrlOf({ policies }: Pick<RunOptions, "policies">): strin
 
 async function openRunner(options: RunOptions): Promise<Runner> {
   const threads = threadsOf(options);
+  const policiesUrl = policiesUrlOf(options);
+  if (options.redis !== undefined) {
+    const { RedisRunner } = await import("../analysis/runner/redis/runner.js");
+    return RedisRunner.open({ url: options.redis, policiesUrl, onWarning: options.onWarning, signal: options.signal });
+  }
   const { ThreadRunner } = await import("../analysis/runner/threads.js");
-  return new ThreadRunner(threads, policiesUrlOf(options));
+  return new ThreadRunner(threads, policiesUrl);
 }
 
 /** Gives `work` somewhere to do its runs, and releases the threads or the connection as soon as it ends. */

@@ -14,9 +14,18 @@ export function* jobsOf(scenario: Scenario, series: boolean, firstRun: number = 
  * The jobs' results in the jobs' order, whichever ends first, so that sums and errors are the same wherever the runs are
  * done. At most the runner's width are held at once. Leaving the loop early drops the rest.
  */
-export async function* inOrder(jobs: Iterable<Job>, { runner, signal }: Session): AsyncGenerator<RunResult> {
+export function inOrder(jobs: Iterable<Job>, session: Session): AsyncGenerator<RunResult> {
+  return mapInOrder(jobs, session, (job, unwanted) => session.runner.run(job, unwanted));
+}
+
+/** `inOrder`, for a caller that has more to do than hand each job to the runner. */
+export async function* mapInOrder<In, Out>(
+  jobs: Iterable<In>,
+  { runner, signal }: Session,
+  start: (job: In, unwanted: AbortSignal) => Promise<Out>,
+): AsyncGenerator<Out> {
   const waiting = jobs[Symbol.iterator]();
-  const underWay: Promise<RunResult>[] = [];
+  const underWay: Promise<Out>[] = [];
   const unwanted = new AbortController();
   try {
     for (;;) {
@@ -24,7 +33,7 @@ export async function* inOrder(jobs: Iterable<Job>, { runner, signal }: Session)
       while (underWay.length < runner.width) {
         const next = waiting.next();
         if (next.done) break;
-        const result = runner.run(next.value, unwanted.signal);
+        const result = start(next.value, unwanted.signal);
         // A failure is thrown when its turn comes, or never if the loop was left before.
         result.catch(() => {});
         underWay.push(result);

@@ -18,6 +18,14 @@ export interface Runner {
   close(): Promise<void>;
 }
 
+/** A job that a runner has taken on, and the promise that it gave for it. */
+export interface Ticket {
+  job: Job;
+  unwanted?: AbortSignal;
+  resolve(result: RunResult): void;
+  reject(error: unknown): void;
+}
+
 /** `total` may change as a search narrows. */
 export type OnProgress = (done: number, total: number) => void;
 

@@ -5,18 +5,11 @@ import { UserError } from "../../sim/kernel/errors.js";
 import { type Policies, simulate } from "../../sim/model/simulate.js";
 import type { Scenario } from "../../sim/scenario/scenario.js";
 import { BATCH_MS, type Batch, type BatchDone, failureOf, type Outcome, outOfMemory, packResult } from "./messages.js";
+import { importPolicies } from "./policies.js";
 
 const policiesUrl: string | undefined = Tinypool.workerData?.policiesUrl;
 let policies: Policies | undefined;
 let latest: { id: number; scenario: Scenario } | undefined;
-
-async function importPolicies(url: string): Promise<Policies> {
-  const { balancers, breakers } = await import(url).catch((error: unknown) => {
-    throw new UserError(`The policies in ${url} could not be loaded: ${failureOf(error).message}`);
-  });
-  if (!balancers && !breakers) throw new UserError(`${url} exports neither \`balancers\` nor \`breakers\`.`);
-  return { balancers, breakers };
-}
 
 /** Tells what the user can mend from a bug of ours. */
 function explained(error: unknown): unknown {

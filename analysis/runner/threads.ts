@@ -5,19 +5,12 @@ import type { RunResult } from "../../sim/metrics/run-result.js";
 import type { Scenario } from "../../sim/scenario/scenario.js";
 import { builtFile } from "../installation.js";
 import { BATCH_MS, type Batch, type BatchDone, errorOf, outOfMemory, unpackResult } from "./messages.js";
-import type { Job, Runner } from "./runner.js";
+import type { Job, Runner, Ticket } from "./runner.js";
 
 const BATCH_RUNS_MAX = 64;
 /** Batches queued for each thread, so that one slow run does not leave the others idle behind it. */
 const BATCHES_AHEAD = 4;
 const NEVER_MS = 2 ** 31 - 1;
-
-interface Ticket {
-  job: Job;
-  unwanted?: AbortSignal;
-  resolve(result: RunResult): void;
-  reject(error: unknown): void;
-}
 
 /** Does runs on up to `threads` worker threads, each started only when there is a run for it. */
 export class ThreadRunner implements Runner {
