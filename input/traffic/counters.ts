@@ -38,7 +38,11 @@ export function isCounter(all: Series[], reading: Reading): boolean {
     reading.warn(`${name} is named like a counter, so its increase is the rate. \`counter: true\` confirms it.`);
     return true;
   }
-  if (all.some((series) => series.declared === "counter") || (rises >= 3 && rises >= falls * (dips > 0 ? 10 : 3))) {
+  const named = all.find((series) => series.declared === "counter");
+  if (named) {
+    reading.refuse(`${quote(named.name)} is named like a counter, and others are not. ${SAY_WHICH}`, named.placeOf(0));
+  }
+  if (rises >= 3 && rises >= falls * (dips > 0 ? 10 : 3)) {
     reading.refuse(`${name} keeps rising, as a counter does. ${SAY_WHICH}`, all[0].placeOf(0));
   }
   if (dips === 0 && (rises > falls || (falls === 0 && areWhole))) {

@@ -1,5 +1,7 @@
+import { pipeline } from "node:stream/promises";
+import { Parser } from "csv-parse";
 import { CsvError, type Options, parse } from "csv-parse/sync";
-import { LINE_LENGTH_MAX, plainText } from "./text.js";
+import { LINE_LENGTH_MAX, piecesOf, plainText } from "./text.js";
 import { lineStart, type Reading } from "./traffic.js";
 
 /** A comma comes last, since it also stands inside the numbers of files that use another. */
@@ -36,6 +38,23 @@ export function forEachRow(text: string, options: Options, take: (row: Row) => v
       return null;
     },
   });
+}
+
+/** Takes rows as the parser pushes them: `on_record` would copy the parser's whole state for each. */
+export async function streamRows(
+  reading: Reading,
+  delimiter: string,
+  take: (cells: string[], line: number) => void,
+): Promise<void> {
+  const parser = new Parser(csvOptions(delimiter));
+  parser.on("data", (cells: string[]) => {
+    try {
+      take(cells, parser.info.lines);
+    } catch (error) {
+      parser.destroy(error as Error);
+    }
+  });
+  await pipeline(piecesOf(reading), parser).catch((error) => refuseCsv(error, reading));
 }
 
 /** The first rows, as far as they can be read with this delimiter. */

@@ -1,11 +1,9 @@
-import { pipeline } from "node:stream/promises";
-import { parse } from "csv-parse";
 import { quote } from "../../sim/scenario/problems.js";
 import { ValueError } from "../../sim/scenario/units.js";
-import { csvOptions, DELIMITERS, isBlank, type Row, refuseCsv, rowsOfHead } from "./csv.js";
+import { DELIMITERS, isBlank, type Row, rowsOfHead, streamRows } from "./csv.js";
 import { amountOf, numberOf } from "./numbers.js";
 import { RequestTally, refuseRateOptions } from "./requests.js";
-import { piecesOf, plainText } from "./text.js";
+import { plainText } from "./text.js";
 import { dateOrderOf, type TimeStyle, timeOf } from "./times.js";
 import { lineStart, type Reading, type Recording } from "./traffic.js";
 
@@ -143,13 +141,8 @@ export async function readJmeter(reading: Reading, layout: JmeterLayout): Promis
     }
   }
 
-  const parser = parse({
-    ...csvOptions(delimiter),
-    on_record: (cells: string[], { lines }) => {
-      if (lines > headerLine) take(cells, lines);
-      return null;
-    },
+  await streamRows(reading, delimiter, (cells, line) => {
+    if (line > headerLine) take(cells, line);
   });
-  await pipeline(piecesOf(reading), parser.resume()).catch((error) => refuseCsv(error, reading));
   return samples.recording(reading);
 }

@@ -39,7 +39,8 @@ export function decimalShownBy(amount: Amount): Decimal | undefined {
   return amount.digits.includes(".") ? "point" : amount.digits.includes(",") ? "comma" : undefined;
 }
 
-export function numberOf(amount: Amount, decimal: Decimal | undefined): number {
+export function numberOf(amount: Amount, known: Decimal | undefined): number {
+  const decimal = known ?? decimalShownBy(amount);
   const { digits, exponent } = amount;
   if (decimal && !fits(amount, decimal)) {
     throw new ValueError(`${quote(digits)} does not fit a file with a decimal ${decimal}. Write all numbers one way.`);

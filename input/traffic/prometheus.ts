@@ -1,3 +1,4 @@
+import { min } from "d3-array";
 import { quote } from "../../sim/scenario/problems.js";
 import { declaredByName } from "./counters.js";
 import { recordingOfSeries, type Series, VALUE_MAX } from "./series.js";
@@ -15,7 +16,9 @@ const EXPORT = "Save the answer of /api/v1/query_range.";
 const MATCHER = /\s*([\w.]+)\s*(!?=)\s*(?:"([^"]*)"|'([^']*)'|([^,"'~]*))\s*(?:,|$)/y;
 
 export function isPrometheus(head: string): boolean {
-  return /^\s*[[{]/.test(head) && /"(?:resultType|errorType)"\s*:|"metric"\s*:\s*\{|"values"\s*:\s*\[\s*\[/.test(head);
+  return (
+    /^[ \t]*[[{]/m.test(head) && /"(?:resultType|errorType)"\s*:|"metric"\s*:\s*\{|"values"\s*:\s*\[\s*\[/.test(head)
+  );
 }
 
 function placeAt(text: string, offset: number): Place {
@@ -65,7 +68,7 @@ function seriesIn(document: unknown, reading: Reading): Found[] {
   if ((data.resultType ?? "matrix") !== "matrix") {
     reading.refuse(`The result is of type ${quote(data.resultType)}, not a range of time. ${EXPORT}`);
   }
-  const result = data.result ?? ("values" in data ? [data] : data);
+  const result = data.result ?? (Array.isArray(data.values) ? [data] : data);
   if (!Array.isArray(result)) reading.refuse(`There is no \`data.result\` list. ${EXPORT}`);
   if (result.length === 0) reading.refuse("The query matched no series.");
   return result.map(membersOf).map(({ metric, values }, index) => {
@@ -144,9 +147,9 @@ function readSeries(found: Found, text: string, reading: Reading): Series {
   let lastMs = -Infinity;
   for (const [index, sample] of found.samples.entries()) {
     const refuse = (message: string): never => reading.refuse(message, placeOfSample(text, found.index, index));
-    const [time, written] = Array.isArray(sample) ? sample : [];
-    const atMs = Math.round(scalarOf(time) * 1000);
-    if (!(atMs >= 0 && atMs < 1e14)) refuse('A sample is a Unix time in seconds and a value: [1795424400, "12.5"].');
+    const atMs = timeMsOf(sample);
+    const written = membersOf(sample)[1];
+    if (Number.isNaN(atMs)) refuse('A sample is a Unix time in seconds and a value: [1795424400, "12.5"].');
     if (atMs <= lastMs) refuse("This sample is not later than the one before it.");
     lastMs = atMs;
     if (written === "NaN" || written === null) continue;
@@ -159,15 +162,23 @@ function readSeries(found: Found, text: string, reading: Reading): Series {
   return series;
 }
 
+/** NaN unless the sample has a time in seconds. */
+function timeMsOf(sample: unknown): number {
+  const atMs = Math.round(scalarOf(membersOf(sample)[0]) * 1000);
+  return atMs >= 0 && atMs < 1e14 ? atMs : Number.NaN;
+}
+
 function scalarOf(value: unknown): number {
   return typeof value === "number" || (typeof value === "string" && value.trim()) ? Number(value) : Number.NaN;
 }
 
 export async function readPrometheus(reading: Reading): Promise<Recording> {
   const text = await wholeTextOf(reading);
-  const found = addable(select(seriesIn(parseJson(text, reading), reading), reading), reading);
+  const inFile = seriesIn(parseJson(text, reading), reading);
+  const found = addable(select(inFile, reading), reading);
   const all = found.map((each) => readSeries(each, text, reading));
   const empty = found.reduce((sum, { samples }, index) => sum + samples.length - all[index].values.length, 0);
   if (empty > 0) reading.warn(`Left out ${counted(empty, "sample")} with no value (NaN).`);
-  return recordingOfSeries(all, reading);
+  const originMs = min(inFile, ({ samples }) => timeMsOf(samples[0])) ?? 0;
+  return recordingOfSeries(all, originMs, reading);
 }

@@ -23,10 +23,11 @@ export function wordsOf(header: string): string {
 export function periodSOf(text: string): number | undefined {
   // Label values hold paths, and `/m` there is no unit.
   const words = wordsOf(text).replace(/\{[^}]*\}/g, "");
-  const [, count, unit] = INCREASE.exec(words) ?? PER.exec(words) ?? [];
-  if (unit) return parseTimeMs(`${Number(count) || 1}${unit === "ms" ? unit : unit[0]}`) / 1000;
+  // "RPS, mean per minute" is per second.
   const short = ABBREVIATION.exec(words);
-  return short ? parseTimeMs(`1${short[1] ?? short[2] ?? "s"}`) / 1000 : undefined;
+  if (short) return parseTimeMs(`1${short[1] ?? short[2] ?? "s"}`) / 1000;
+  const [, count, unit] = INCREASE.exec(words) ?? PER.exec(words) ?? [];
+  return unit ? parseTimeMs(`${Number(count) || 1}${unit === "ms" ? unit : unit[0]}`) / 1000 : undefined;
 }
 
 /** Reads what follows a number in a cell, such as `K req/s`. */

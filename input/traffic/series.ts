@@ -72,12 +72,20 @@ function warnOfGaps(atMs: number[], stepMs: number, all: Series[], reading: Read
   );
 }
 
-export function recordingOfSeries(chosen: Series[], reading: Reading): Recording {
-  const all = chosen.filter((series) => series.atMs.length > 0);
-  if (all.length === 0) reading.refuse(`${quote(chosen[0].name)} has no values.`);
-  if (isCounter(all, reading)) return recordingOfCounters(all, reading);
+function recordingOfRates(all: Series[], reading: Reading): Recording {
   const { atMs, perS } = sumOfRates(all);
   const stepMs = Math.round(median(pairs(atMs, (from, to) => to - from)) ?? 0);
   warnOfGaps(atMs, stepMs, all, reading);
   return { atMs, perS, endMs: atMs[atMs.length - 1] + stepMs };
+}
+
+/** `originMs` is the file's first time, whatever was chosen, so that clients that share a file stay in step. */
+export function recordingOfSeries(chosen: Series[], originMs: number, reading: Reading): Recording {
+  const all = chosen.filter((series) => series.atMs.length > 0);
+  if (all.length === 0) reading.refuse(`${quote(chosen[0].name)} has no values.`);
+  const recording = isCounter(all, reading) ? recordingOfCounters(all, reading) : recordingOfRates(all, reading);
+  const { atMs, perS, endMs } = recording;
+  if (atMs[0] === originMs) return recording;
+  reading.warn(`There is no value for the first ${formatTime(atMs[0] - originMs)}, so the rate is 0 until then.`);
+  return { atMs: [originMs, ...atMs], perS: [0, ...perS], endMs };
 }

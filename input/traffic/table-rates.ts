@@ -14,6 +14,8 @@ const RATE_NAME = /\b(?:i?rate|throughput|traffic|load)\b/;
 const COUNT_NAME = /\b(?:requests?|reqs?|count|hits|calls|increase)\b/;
 const NOT_TRAFFIC =
   /\b(?:errors?|fail\w*|success|[45]xx|latency|duration|elapsed|time|ms|p\d\d+|cpu|mem|memory|bytes|size|status|code|id|users|threads|percent|ratio)\b|%/;
+/** A query's labels, and the name of a latency histogram whose `_count` is a number of requests. */
+const BESIDE_THE_POINT = /\{.*\}|\b(?:duration|latency|time)(?: \w+)?(?= count\b)/g;
 
 function labelOf({ names }: TableLayout, column: number): string {
   return names[column] || `column ${column + 1}`;
@@ -53,12 +55,11 @@ function rateColumnsOf(table: Table): number[] {
   if (numeric.length === 0) reading.refuse("The table has no column of rates beside its times.", place);
   const { column } = reading.options;
   if (column !== undefined) return column === "*" ? numeric : [namedColumn(table, column, numeric)];
-  const words = layout.names.map((name) => wordsOf(name.replace(/\{.*\}/, "")));
-  const possible = numeric.filter((each) => !NOT_TRAFFIC.test(words[each]) || declaredByName(layout.names[each]));
+  const words = layout.names.map((name) => wordsOf(name).replace(BESIDE_THE_POINT, ""));
+  const possible = numeric.filter((each) => !NOT_TRAFFIC.test(words[each]));
   if (possible.length === 1 && numeric.length === 1) return possible;
   const rates = possible.filter((each) => RATE_NAME.test(words[each]) || periodSOf(words[each]));
-  const [only] = rates;
-  if (rates.length === 1 && !/\b(?:errors?|fail\w*)\b/.test(words[only])) {
+  if (rates.length === 1) {
     reading.warn(`Of ${namesOf(layout, numeric)}, ${namesOf(layout, rates)} was replayed. \`column\` chooses.`, place);
     return rates;
   }
@@ -150,7 +151,7 @@ export async function readRateTable(reading: Reading, layout: TableLayout): Prom
   if (empty.length > 0) {
     reading.warn(`Left out ${counted(empty.length, "row")} with no value.`, table.placeOf(empty[0], columns[0]));
   }
-  const recording = recordingOfSeries(all, reading);
+  const recording = recordingOfSeries(all, times.atMs[times.order[0]], reading);
   warnOfCounts(all[0], reading);
   return recording;
 }

@@ -1,0 +1,93 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { Clock } from "../../sim/kernel/clock.js";
+
+function newClock() {
+  return new Clock(10_000, () => {
+    throw new Error("spun");
+  });
+}
+
+/** The same promises, kept by sorting one list before each timer. */
+class SortingClock {
+  nowMs = 0;
+  order = 0;
+  timers = [];
+  ranked(rank, dueMs, action) {
+    this.timers.push({ rank, dueMs, action, order: this.order });
+    return this.order++;
+  }
+  after = (delayMs, action) => this.ranked(0, this.nowMs + delayMs, action);
+  soon = (action) => this.after(0, action);
+  lane = (lengthMs) => lengthMs;
+  inLane = this.after;
+  cancel(order) {
+    this.timers = this.timers.filter((timer) => timer.order !== order);
+  }
+  run() {
+    while (this.timers.length > 0) {
+      const next = this.timers.sort((a, b) => a.dueMs - b.dueMs || b.rank - a.rank || a.order - b.order).shift();
+      this.nowMs = next.dueMs;
+      next.action();
+    }
+  }
+}
+
+/** Each timer that fires carries out the next batch of steps, so timers are set and cancelled from inside others. */
+function play(clock, batches) {
+  const fired = [];
+  const pending = new Map();
+  let batch = 0;
+  let count = 0;
+  function perform() {
+    for (const { kind, delayMs, pick } of batches[batch++] ?? []) {
+      const name = count++;
+      const action = () => {
+        pending.delete(name);
+        fired.push(`${name} at ${clock.nowMs}`);
+        perform();
+      };
+      if (kind === "after") pending.set(name, clock.after(delayMs, action, null));
+      else if (kind === "soon") pending.set(name, clock.soon(action, null));
+      else if (kind === "lane") pending.set(name, clock.inLane(clock.lane(delayMs), action, null));
+      else if (kind === "ranked") pending.set(name, clock.ranked(1 + (pick % 8), clock.nowMs + delayMs, action));
+      else if (pending.size > 0) {
+        const [victim, timer] = [...pending][pick % pending.size];
+        pending.delete(victim);
+        clock.cancel(timer);
+      }
+    }
+  }
+  clock.after(0, perform, null);
+  clock.run();
+  return fired;
+}
+
+test("timers fire by time, then rank, then the order set, whether they wait in the heap, a lane or the instant's list", () => {
+  const step = fc.record({
+    kind: fc.constantFrom("after", "soon", "lane", "lane", "ranked", "cancel", "cancel"),
+    delayMs: fc.constantFrom(0, 0.1, 1, 2, 3),
+    pick: fc.nat(),
+  });
+  const batches = fc.array(fc.array(step, { minLength: 1, maxLength: 8 }), { maxLength: 150, size: "max" });
+  const property = fc.property(batches, (all) => {
+    expect(play(newClock(), all)).toEqual(play(new SortingClock(), all));
+  });
+  fc.assert(property, { seed: 1, numRuns: 300 });
+});
+
+test("a time that is past or not a number is rejected", () => {
+  for (const delayMs of [-1, Number.NaN]) expect(() => newClock().after(delayMs, () => {}, null)).toThrow(/past/);
+});
+
+test("timers that never let time pass are stopped, and as many spread over time are not", () => {
+  function repeat(delayMs) {
+    const clock = newClock();
+    const again = (left) => left > 0 && clock.after(delayMs, again, left - 1);
+    again(20_000);
+    clock.run();
+    return clock.nowMs;
+  }
+  expect(() => repeat(0)).toThrow("spun");
+  expect(repeat(1)).toBe(20_000);
+});
