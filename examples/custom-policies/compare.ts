@@ -1,0 +1,16 @@
+// From the top of the checkout: npm run build && node dist/examples/custom-policies/compare.js
+import { compare } from "brownout-sim";
+
+const { summary } = await compare("examples/custom-policies/scenario.yaml", {
+  policies: new URL("policies.js", import.meta.url),
+  jobs: 2,
+});
+
+console.table(
+  summary.results.map(({ case: inCase, variant, metrics }) => ({
+    case: inCase,
+    variant,
+    "success %": Number((100 * Number(metrics["users.success_rate"].mean)).toFixed(1)),
+    "p99 ms": Math.round(Number(metrics["users.p99_ms"].mean)),
+  })),
+);

@@ -1,0 +1,55 @@
+import { once } from "node:events";
+import { createServer, type Server, type ServerResponse } from "node:http";
+import type { AddressInfo } from "node:net";
+import type { Backend } from "./experiment.js";
+
+export const LOOPBACK = "127.0.0.1";
+
+export async function listen(server: Server, port: number): Promise<number> {
+  await once(server.listen(port, LOOPBACK), "listening");
+  return (server.address() as AddressInfo).port;
+}
+
+/** An HTTP server that takes a fixed time, and plays its faults as the scenario's events of those names do. */
+export class ScriptedBackend {
+  port = 0;
+  received = 0;
+  private startMs = Infinity;
+  private timers: NodeJS.Timeout[] = [];
+  private readonly server = createServer((_, response) => this.serve(response));
+
+  constructor(readonly script: Backend) {}
+
+  async open(): Promise<void> {
+    this.port = await listen(this.server, 0);
+  }
+
+  /** `startMs` is time 0 of the experiment, by `performance.now`. */
+  play(startMs: number): void {
+    const at = (seconds: number, act: () => void): NodeJS.Timeout =>
+      setTimeout(act, startMs + seconds * 1000 - performance.now());
+    this.startMs = startMs;
+    this.timers = (this.script.faults ?? [])
+      .filter(({ mode }) => mode === "refuse")
+      .flatMap(({ from, to }) => [at(from, () => this.stop()), at(to, () => this.server.listen(this.port, LOOPBACK))]);
+  }
+
+  close(): void {
+    for (const timer of this.timers) clearTimeout(timer);
+    this.stop();
+  }
+
+  private stop(): void {
+    this.server.close();
+    this.server.closeAllConnections();
+  }
+
+  private serve(response: ServerResponse): void {
+    const { name, serviceMs, faults = [] } = this.script;
+    const seconds = (performance.now() - this.startMs) / 1000;
+    const mode = faults.find(({ from, to }) => from <= seconds && seconds < to)?.mode;
+    this.received++;
+    if (mode === "hang") return;
+    setTimeout(() => response.writeHead(Number(mode) || 200, { "X-Backend": name }).end(name), serviceMs);
+  }
+}

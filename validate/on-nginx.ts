@@ -1,0 +1,39 @@
+import { writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { ScriptedBackend } from "./backends.js";
+import { type Case, SPARE } from "./cases.js";
+import type { Figures } from "./figures.js";
+import { type Answer, sendLoad } from "./load.js";
+import { CONFIG_FILE, configOf, freePort, type Nginx, withNginx } from "./nginx.js";
+
+/** Time for nginx's worker to start. */
+const LEAD_MS = 200;
+
+/** Plays the case against a real nginx, in real time. It leaves the configuration in `folder`. */
+export async function playOnNginx(played: Case, nginx: Nginx, folder: string, signal: AbortSignal): Promise<Figures> {
+  const backends = [...played.backends, SPARE].map((script) => new ScriptedBackend(script));
+  try {
+    for (const backend of backends) await backend.open();
+    const port = await freePort();
+    const ports = new Map(backends.map((backend) => [backend.script.name, backend.port]));
+    await writeFile(join(folder, CONFIG_FILE), configOf(played, port, ports));
+    const answers = await withNginx(nginx, folder, () => {
+      const startMs = performance.now() + LEAD_MS;
+      for (const backend of backends) backend.play(startMs);
+      return sendLoad(played, port, startMs, signal);
+    });
+    const successes = answers.filter(({ status }) => status === 200);
+    return {
+      successRate: successes.length / answers.length,
+      degradedRate: successes.filter(isDegraded).length / answers.length,
+      meanMs: successes.reduce((sum, { tookMs }) => sum + tookMs, 0) / successes.length,
+      shares: played.backends.map((_, index) => backends[index].received / answers.length),
+    };
+  } finally {
+    for (const backend of backends) backend.close();
+  }
+}
+
+function isDegraded({ backend, cache }: Answer): boolean {
+  return cache === "STALE" || cache === "UPDATING" || backend === SPARE.name || backend === "backup";
+}
