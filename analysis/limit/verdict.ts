@@ -4,6 +4,8 @@ import { failingShareMax } from "../statistics.js";
 import { listOf, proofOf } from "../verdict.js";
 import type { LimitResult, LimitSummary } from "./summary.js";
 
+const CLOSE = 0.05;
+
 /** The stretches over which every value tried holds, each as its lowest and highest. */
 export function holdingSpansOf({ probes }: LimitResult): [number, number][] {
   return probes.flatMap(({ holds, value }, first): [number, number][] => {
@@ -36,9 +38,25 @@ function reachOf(result: LimitResult): number {
   return spans.length === 0 ? -1 : Math.max(...spans.map(([low, high]) => high - low));
 }
 
+/** The variant that holds over the most of the range comes first. */
+export function rankedOf({ results }: LimitSummary): LimitResult[] {
+  return results.toSorted((a, b) => reachOf(b) - reachOf(a));
+}
+
+/** A bracket is exact for these seeds only, so a narrow lead over another variant proves little. */
+function closeCallOf(best: LimitResult, others: LimitResult[]): string | false {
+  const edge = best.last_holds ?? 0;
+  const close = others.filter(
+    ({ status, last_holds }) => status === "bracketed" && Math.abs((last_holds ?? 0) - edge) <= CLOSE * Math.abs(edge),
+  );
+  if (best.status !== "bracketed" || close.length === 0) return false;
+  const names = listOf(close.map(({ variant }) => variant));
+  return `${names} ${close.length === 1 ? "is" : "are"} within ${CLOSE * 100}% of that, and other seeds could change the order.`;
+}
+
 export function limitVerdictOf(summary: LimitSummary): string {
   const { results, path, runs, cases } = summary;
-  const ranked = results.toSorted((a, b) => reachOf(b) - reachOf(a));
+  const ranked = rankedOf(summary);
   const [best] = ranked;
   const outcome = outcomeOf(summary, best);
   const alike = ranked.filter((result) => outcomeOf(summary, result) === outcome).map(({ variant }) => variant);
@@ -55,6 +73,10 @@ export function limitVerdictOf(summary: LimitSummary): string {
   const proof = proofOf({ runs_held: runs, failing_share_max: failingShareMax(0, runs) });
   return [
     `As ${path} varies, ${subject} ${outcome}${best.status === "bracketed" ? where : ""}.`,
+    closeCallOf(
+      best,
+      ranked.filter(({ variant }) => !alike.includes(variant)),
+    ),
     base && `"base" ${outcomeOf(summary, base)}.`,
     best.status === "holds_throughout" && "Widen the range to find the limit.",
     best.status !== "fails_throughout" &&

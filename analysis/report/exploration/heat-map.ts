@@ -195,8 +195,11 @@ export function regionChart(summary: SweepSummary, settings: Setting[]): string 
 }
 
 /** Round values between `low` and `high` that part them into at most as many classes as there are shades. */
-function boundsOf(low: number, high: number, isLatency: boolean): number[] {
-  if (isLatency && isWide({ low, high })) {
+function boundsOf(low: number, high: number, { unit, higherIsBetter }: Measure): number[] {
+  // Even classes would give 81% and 99.99% one colour.
+  const nines = [0.5, 0.9, 0.99, 0.999, 0.9999].filter((share) => share > low && share < high);
+  if (unit === "share" && higherIsBetter && nines.length > 2) return nines;
+  if (unit === "ms" && isWide({ low, high })) {
     const at = (step: number): number => Number((low * (high / low) ** (step / SHADES.length)).toPrecision(1));
     return [...new Set(SHADES.slice(1).map((_, step) => at(step + 1)))];
   }
@@ -210,7 +213,7 @@ export function heatMap(summary: SweepSummary, settings: Setting[], measure: Mea
   const ends =
     known.length === 0
       ? []
-      : [known[0], ...boundsOf(known[0], known[known.length - 1], measure.unit === "ms"), known[known.length - 1]];
+      : [known[0], ...boundsOf(known[0], known[known.length - 1], measure), known[known.length - 1]];
   const bounds = ends.slice(1, -1);
   const shadeOf = (band: number): string => {
     const badness = measure.higherIsBetter ? bounds.length - band : band;
@@ -222,7 +225,7 @@ export function heatMap(summary: SweepSummary, settings: Setting[], measure: Mea
     .map((end, band) => ({ label: [...new Set([show(ends[band]), show(end)])].join(" to "), color: shadeOf(band) }));
   if (known.length < settings.length) legend.push({ label: "no value", color: BLANK });
   if (settings.some(({ holds }) => holds))
-    legend.push({ label: "all objectives hold", color: HOLDS_COLOR, shape: "line" });
+    legend.push({ label: "the objectives hold inside", color: HOLDS_COLOR, shape: "line" });
   const colouring: Colouring = {
     legend,
     colorOf(setting): string {

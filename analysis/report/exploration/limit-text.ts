@@ -1,5 +1,5 @@
 import type { LimitResult, LimitSummary, Probe } from "../../limit/summary.js";
-import { outcomeOf } from "../../limit/verdict.js";
+import { outcomeOf, rankedOf } from "../../limit/verdict.js";
 import { written } from "../../range.js";
 import { NO_VALUE } from "../format.js";
 import { commandText } from "../terminal/notes.js";
@@ -46,7 +46,7 @@ export function limitText(summary: LimitSummary, runCommand: RunCommand): string
   const { path, results, unit } = summary;
   const range = `from ${amountText(summary, summary.low)} to ${amountText(summary, summary.high)}`;
   const uneven = results.length > 1 ? results.filter(({ status }) => status === "not_monotonic") : [];
-  const replays = results.flatMap((result) => {
+  const replays = rankedOf(summary).flatMap((result) => {
     const breach = breachOf(result);
     if (!breach || result.first_fails === null) return [];
     const flags = cellFlags(result.variant, breach.case, { [path]: written(result.first_fails, unit) });

@@ -1,4 +1,5 @@
 import { metricOf, type Unit } from "../../../sim/metrics/catalog.js";
+import { timelyShareOf } from "../../../sim/scenario/objectives.js";
 import type { Objective } from "../../../sim/scenario/schema/rule.js";
 import type { Interval } from "../../summary.js";
 import { TOTAL_COST } from "../../sweep/cells.js";
@@ -73,7 +74,7 @@ export function headlineMeasures({ goal, results, cases }: SweepSummary): Measur
 export function objectiveMeasures(objectives: Objective[]): Measure[] {
   return objectives.slice(0, OBJECTIVES_SHOWN_MAX).map((rule) => ({
     name: rule.text,
-    meaning: "The value in the worst run of any case, blank where too many requests failed for it to have one",
+    meaning: `The worst run of any case${timelyShareOf(rule) === null ? "" : ", blank where too many requests failed"}`,
     unit: metricOf(rule.of, rule.metric)?.unit ?? "ratio",
     higherIsBetter: rule.operator.startsWith(">"),
     bound: rule.value,

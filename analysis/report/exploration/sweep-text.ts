@@ -7,7 +7,7 @@ import { commandText } from "../terminal/notes.js";
 import { heading } from "../terminal/subjects.js";
 import { paragraph, WIDTH, widthOf } from "../terminal/text.js";
 import { BROKEN, cellFlags, HOLDS, markOf, openingText, type RunCommand, type Sheet, sheetText } from "./common.js";
-import { headlineMeasures } from "./measures.js";
+import { headlineMeasures, type Measure } from "./measures.js";
 
 const ROWS_MAX = 60;
 
@@ -47,7 +47,8 @@ function statusOf(summary: SweepSummary, setting: Setting): string {
   const failed = summary.runs - Math.min(...worst.slo.map(({ runs_held }) => runs_held));
   return [
     holds === true && `${HOLDS} holds`,
-    holds === false && `${BROKEN} ${failed}/${summary.runs} runs${summary.cases.length > 1 ? ` of ${worst.case}` : ""}`,
+    holds === false &&
+      `${BROKEN} fails ${failed}/${summary.runs}${summary.cases.length > 1 ? ` in ${worst.case}` : ""}`,
     isBest(summary, setting) && "best",
     isRejected && "not on fresh seeds",
     collapsed > 0 && `${collapsed} collapsed`,
@@ -87,16 +88,15 @@ export function settingsSheet(summary: SweepSummary, all: Setting[], rowsMax: nu
   };
 }
 
-/** Two axes as rows and columns, a block for each variant. Null if that would not fit. */
-function matrixText(summary: SweepSummary, settings: Setting[]): string | null {
-  if (summary.axes.length !== 2) return null;
+/** Two axes as rows and columns, a block for each variant. Without a measure it has marks alone. Null if it would not fit. */
+function matrixText(summary: SweepSummary, settings: Setting[], measure: Measure | null): string | null {
   const [[down, across], names] = [summary.axes, axisNames(summary)];
-  const [success, , third] = headlineMeasures(summary);
-  const { name, of, unit } = summary.goal ? third : success;
-  if (down.values.length * summary.variants.length > ROWS_MAX || across.values.length > WIDTH / 4) return null;
-  const cells = settings.map((setting) =>
-    `${markOf(setting.holds)} ${formatValue(of(setting).mean, unit)}${isBest(summary, setting) ? "*" : ""}`.trim(),
-  );
+  const hasObjectives = settings.some(({ holds }) => holds !== null);
+  if (down.values.length * summary.variants.length > ROWS_MAX || !(measure || hasObjectives)) return null;
+  const cells = settings.map((setting) => {
+    const figure = measure ? formatValue(measure.of(setting).mean, measure.unit) : "";
+    return `${markOf(setting.holds)} ${figure}`.trim() + (isBest(summary, setting) ? "*" : "");
+  });
   const columns = [`${names[0]} \\ ${names[1]}`, ...across.values.map(valueText)].map((label) => ({ label }));
   const rows = Array.from({ length: cells.length / across.values.length }, (_, row) => [
     valueText(down.values[row % down.values.length]),
@@ -105,8 +105,8 @@ function matrixText(summary: SweepSummary, settings: Setting[]): string | null {
   const widths = columns.map(({ label }, at) => Math.max(widthOf(label), ...rows.map((row) => widthOf(row[at]))));
   if (widths.reduce((sum, width) => sum + width + 2, 0) > WIDTH) return null;
   const key = [
-    summary.cases.length > 1 ? `${name} in the worst case` : name,
-    settings.some(({ holds }) => holds !== null) && `${HOLDS} holds, ${BROKEN} breaks an objective`,
+    measure && (summary.cases.length > 1 ? `${measure.name} in the worst case` : measure.name),
+    hasObjectives && `${HOLDS} holds, ${BROKEN} breaks an objective`,
     summary.best && "* best",
   ];
   const blocks = summary.variants.map((variant, at) => {
@@ -115,6 +115,13 @@ function matrixText(summary: SweepSummary, settings: Setting[]): string | null {
     return `${heading(title, key.filter(Boolean).join("; "))}\n${sheetText({ columns, rows: own })}`;
   });
   return blocks.join("\n\n");
+}
+
+function settingsText(summary: SweepSummary, settings: Setting[]): string {
+  if (summary.axes.length !== 2) return listText(summary, settings);
+  const [success, , goal] = headlineMeasures(summary);
+  const withFigures = matrixText(summary, settings, summary.goal ? goal : success);
+  return withFigures ?? matrixText(summary, settings, null) ?? listText(summary, settings);
 }
 
 function listText(summary: SweepSummary, settings: Setting[]): string {
@@ -130,7 +137,7 @@ export function sweepText(summary: SweepSummary, runCommand: RunCommand): string
   const closer = shown && runCommand(cellFlags(shown.variant, shown.worst.case, shown.values));
   return [
     ...openingText(summary),
-    matrixText(summary, settings) ?? listText(summary, settings),
+    settingsText(summary, settings),
     ...(closer
       ? [
           `${heading("A closer look", summary.best ? "the best setting" : "a setting that fails")}\n${commandText(closer)}`,
