@@ -20,6 +20,12 @@ export function variantChanges(view: View, variant: string): string[] {
   return [];
 }
 
+/** What a case changes from the first, for the baseline. */
+export function caseChanges(view: View, inCase: string): string[] {
+  const [first, own] = [view.cases[0], inCase].map((name) => view.at(view.summary.baseline, name));
+  return first && own ? changesOf(first.cell.document, own.cell.document) : [];
+}
+
 /** What an objective's worst run measured. */
 export function worstOf({ scenario, result }: Entry, objective: ObjectiveResult): string {
   const rule: Objective = scenario.slo[result.slo.indexOf(objective)];

@@ -1,7 +1,14 @@
 import { collapsesOf, findingsOfVariant, variantChanges, worstEntryOf, worstOf } from "./answer.js";
 import { formatInterval, formatShare, NO_VALUE, plural } from "./format.js";
 import type { Column } from "./html.js";
-import { escapeMarkdown, markdownCode, markdownDocument, markdownPlaceholders, markdownTable } from "./markdown.js";
+import {
+  escapeMarkdown,
+  markdownCode,
+  markdownDocument,
+  markdownMessage,
+  markdownPlaceholders,
+  markdownTable,
+} from "./markdown.js";
 import { type Entry, labelOf, overRuns, type View } from "./view.js";
 
 // GitHub refuses a comment of more than 65,536 characters, and nobody reads one that is near it.
@@ -125,7 +132,7 @@ function findings(view: View): string {
   const items = view.variants.flatMap((variant) =>
     findingsOfVariant(view, variant).map((finding) => {
       const where = labelOf(view, view.at(variant, finding.case) as Entry);
-      return `- **${escapeMarkdown(finding.rule)}**${where && ` (${escapeMarkdown(where)})`}: ${escapeMarkdown(finding.message)}`;
+      return `- **${escapeMarkdown(finding.rule)}**${where && ` (${escapeMarkdown(where)})`}: ${markdownMessage(finding.message)}`;
     }),
   );
   if (items.length === 0) return "";

@@ -34,7 +34,7 @@ export async function comparisonPage(view: View): Promise<string> {
   const replay: Section = {
     id: "replay",
     title: "Replay",
-    lead: "One real run, instance by instance. A dashed border is an instance that its proxy has taken out of rotation; one that is down without it is still being sent requests.",
+    lead: "One real run, instance by instance. One that is down but still in rotation keeps being sent requests; a dashed border marks one that has been taken out.",
     body: html`<div id="replay-root">${needsScript}</div>${data}`,
   };
   return page({

@@ -142,6 +142,11 @@ function withRange(mean: string, range: string): string {
   return range ? `${mean} (${range})` : mean;
 }
 
+/** A case's name where it stands beside a variant's, since both can be `base`. */
+export function caseLabel(name: string): string {
+  return name === "base" ? "base case" : name;
+}
+
 /** `1 run`, `1,000 runs`. */
 export function plural(count: number, noun: string): string {
   return `${formatNumber(count)} ${noun}${count === 1 ? "" : "s"}`;

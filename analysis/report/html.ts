@@ -31,6 +31,8 @@ export interface Column {
   numeric?: boolean;
   /** Goes before the label on a page, as a colour key does. */
   mark?: Html;
+  /** A smaller line below the label on a page. */
+  note?: string;
 }
 
 /** A table whose first column heads its rows. It scrolls by itself where the screen is too narrow. */
@@ -40,7 +42,7 @@ export function table(columns: (string | Column)[], rows: Content[][], caption?:
   const cell = (content: Content, at: number): Html =>
     at === 0 ? html`<th scope="row">${content}</th>` : html`<td${align[at]}>${content}</td>`;
   return html`<div class="scroll" tabindex="0"><table>${caption && html`<caption>${caption}</caption>`}
-<thead><tr>${heads.map(({ label, mark }: Column, at) => html`<th scope="col"${align[at]}>${mark}${label}</th>`)}</tr></thead>
+<thead><tr>${heads.map(({ label, mark, note }: Column, at) => html`<th scope="col"${align[at]}>${mark}${withNote(label, note)}</th>`)}</tr></thead>
 <tbody>${rows.map((row) => html`<tr>${row.map(cell)}</tr>\n`)}</tbody></table></div>`;
 }
 
@@ -52,6 +54,16 @@ export function badge(holds: boolean, text: Content = holds ? "holds" : "broken"
 /** A figure with a smaller line, such as its interval, below it. */
 export function withNote(figure: Content, note: Content): Html {
   return html`${figure}${note && html`<small>${note}</small>`}`;
+}
+
+/** Splits a message at the keys that it names in backticks, which are then the parts at odd places. */
+export function splitAtKeys(message: string): string[] {
+  return message.split(/`(\w[\w.:% ]*)`/);
+}
+
+/** A message of ours, such as a finding, with its keys set as code. */
+export function messageHtml(message: string): Html {
+  return html`${splitAtKeys(message).map((part, at) => (at % 2 === 1 ? html`<code>${part}</code>` : part))}`;
 }
 
 export function commandBlock(command: string): Html {

@@ -1,4 +1,4 @@
-import { type Column, printable } from "./html.js";
+import { type Column, printable, splitAtKeys } from "./html.js";
 
 /** Text on one line that GitHub's Markdown shows as written: no markup, link, formula or mention. */
 export function escapeMarkdown(text: string): string {
@@ -11,6 +11,14 @@ export function escapeMarkdown(text: string): string {
       // A backslash does not stop GitHub from notifying @name or linking #12; an invisible word joiner does.
       .replace(/@(?=\w)|(?<!&)#(?=\d)/g, "$&&#8288;")
   );
+}
+
+/** A message of ours, such as a finding, with its keys set as code. */
+export function markdownMessage(message: string): string {
+  return splitAtKeys(message)
+    .map((part, at) => (at % 2 === 1 ? `\`${part}\`` : part.replace(/\S.*\S|\S/s, escapeMarkdown)))
+    .join("")
+    .replace(/\s+/g, " ");
 }
 
 /** Escapes every cell. */

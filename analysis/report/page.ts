@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { type Content, Html, html } from "./html.js";
 import { PAGE_STYLES } from "./styles.js";
 
-export { badge, type Column, type Content, commandBlock, Html, html, table, withNote } from "./html.js";
+export { badge, type Column, type Content, commandBlock, Html, html, messageHtml, table, withNote } from "./html.js";
 
 export interface Section {
   /** Its anchor. */
@@ -38,6 +38,7 @@ export function page(content: Page): string {
   const sections = content.sections.filter((section) => section !== false);
   const scripts = script ? `'sha256-${createHash("sha256").update(script).digest("base64")}'` : "'none'";
   const policy = `default-src 'none'; style-src 'unsafe-inline'; img-src data:; script-src ${scripts}; base-uri 'none'; form-action 'none'`;
+  const [headline, rest] = content.verdict.split(/(?<=\.)( .*)/s);
   const guesses =
     placeholders.length > 0 &&
     html`<strong>This rests on guesses.</strong> Measure these values before you act on it:
@@ -50,9 +51,10 @@ ${placeholders.map((path, at) => html`${at > 0 && ", "}<code>${path}</code>`)}.`
 <title>${title} · Brownout</title>
 <style>${new Html(PAGE_STYLES + (content.styles ?? ""))}</style></head>
 <body><header><p class="kicker">${content.kicker}</p><h1>${title}</h1>
-<p class="verdict${holds === undefined ? "" : holds ? " good" : " bad"}">${content.verdict}</p>
-${[guesses, ...(content.warnings ?? [])].map((warning) => warning && html`<div class="warning">${warning}</div>`)}
 ${content.description && html`<p class="lead">${content.description}</p>`}
+<p class="verdict${holds === undefined ? "" : holds ? " good" : " bad"}"><strong>${headline}</strong>${rest}</p>
+${[guesses, ...(content.warnings ?? [])].map((warning) => warning && html`<div class="warning">${warning}</div>`)}
+
 ${sections.length > 3 && html`<nav aria-label="Sections">${sections.map(({ id, title }) => html`<a href="#${id}">${title}</a>`)}</nav>`}
 </header><main>${sections.map(sectionHtml)}</main>
 ${script && html`<script>${new Html(script)}</script>`}</body></html>

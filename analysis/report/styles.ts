@@ -8,7 +8,7 @@ export const PAGE_STYLES = `
 * { box-sizing: border-box; }
 body { margin: 0 auto; max-width: 1160px; padding: 32px 24px 64px; background: var(--paper); color: var(--ink);
   font: 15px/1.5 system-ui, -apple-system, "Segoe UI", Roboto, sans-serif; overflow-wrap: break-word; }
-h1 { margin: 0 0 16px; font-size: 28px; line-height: 1.2; }
+h1 { margin: 0 0 8px; font-size: 28px; line-height: 1.2; }
 h2 { margin: 44px 0 4px; font-size: 20px; }
 h3 { margin: 20px 0 4px; font-size: 15px; }
 a { color: var(--accent); }
@@ -16,10 +16,12 @@ a { color: var(--accent); }
 nav { display: flex; flex-wrap: wrap; gap: 4px 18px; font-size: 14px; }
 .kicker { margin: 0 0 4px; color: var(--muted); font-size: 13px; }
 .lead { margin: 0 0 12px; max-width: 100ch; color: var(--muted); }
-.verdict { margin: 0 0 12px; padding: 16px 20px; border-radius: 8px; background: var(--wash); font-size: 19px; font-weight: 500; }
+.verdict { margin: 0 0 12px; padding: 16px 20px; border-radius: 8px; background: var(--wash); font-size: 16px; }
+.verdict strong { display: block; margin-bottom: 2px; font-size: 20px; font-weight: 600; line-height: 1.35; }
 .verdict.good { background: var(--good-wash); }
 .verdict.bad { background: var(--bad-wash); }
 .warning { margin: 0 0 12px; padding: 10px 20px; border-radius: 8px; background: var(--warn-wash); }
+.warning summary { padding: 0; }
 .badge { padding: 1px 8px; border-radius: 10px; font-size: 14px; font-weight: 600; white-space: nowrap; }
 .badge.good { background: var(--good-wash); color: var(--good); }
 .badge.bad { background: var(--bad-wash); color: var(--bad); }
@@ -43,7 +45,7 @@ summary { padding: 6px 0; cursor: pointer; }
   body { padding: 16px 14px 48px; }
   h1 { font-size: 22px; }
   .verdict, .warning { padding: 12px 14px; }
-  .verdict { font-size: 16px; }
+  .verdict strong { font-size: 17px; }
 }
 @media print {
   * { print-color-adjust: exact; -webkit-print-color-adjust: exact; }

@@ -5,7 +5,7 @@ import type { Scenario } from "../../sim/scenario/scenario.js";
 import { estimate } from "../statistics.js";
 import type { Comparison, Estimate, Result, Summary } from "../summary.js";
 import { OVERALL_SUCCESS } from "../tally.js";
-import { plural } from "./format.js";
+import { caseLabel, plural } from "./format.js";
 
 /** One variant in one case, with the figures over all its clients. */
 export interface Entry {
@@ -87,7 +87,9 @@ export function meanOf({ result }: Entry, name: string): number | null {
 
 /** `slow-start · busy`, without the part that is the same throughout. Empty for a single run's report. */
 export function labelOf(view: View, { result }: Entry): string {
-  return [view.variants.length > 1 && result.variant, view.cases.length > 1 && result.case].filter(Boolean).join(" · ");
+  return [view.variants.length > 1 && result.variant, view.cases.length > 1 && caseLabel(result.case)]
+    .filter(Boolean)
+    .join(" · ");
 }
 
 export function overRuns({ summary }: View): string {

@@ -1,5 +1,6 @@
 // The report's script. The build bundles it into dist/report-script.js, which is inlined in every report.
 /*! Includes Observable Plot (Copyright Observable, Inc.) and D3 (Copyright Mike Bostock), under the ISC licence. */
+import { caseLabel } from "../format.js";
 import { type Data, loadData, type Side } from "./data.js";
 import { byId, element, select } from "./dom.js";
 import { Replay } from "./replay.js";
@@ -14,7 +15,7 @@ function start(data: Data): void {
       const cell = data.cells.find((one) => one.variant === variant && one.case === chosen.case);
       const names = [
         data.variants.length > 1 && data.variants[variant],
-        data.cases.length > 1 && data.cases[chosen.case],
+        data.cases.length > 1 && caseLabel(data.cases[chosen.case]),
       ];
       return cell ? [{ name: names.filter(Boolean).join(" · "), cell }] : [];
     });

@@ -101,12 +101,12 @@ function zoneOf(stage: Stage, { name, instances, others, fleet }: ZoneData, serv
     "zone",
     element("small", "", name === null ? "outside the zones" : `zone ${name}`),
     fleet && element("small", "", fleetStatus(stage, fleet)),
-    element("div", "tiles", ...instances.map((instance) => tileOf(stage, instance, service.gauge))),
+    element("div", "tiles", ...instances.map((instance) => tileOf(stage, instance, service))),
     others > 0 && element("small", "", `and ${formatNumber(others)} more`),
   );
 }
 
-function tileOf(stage: Stage, instance: InstanceData, gauge: string): HTMLElement {
+function tileOf(stage: Stage, instance: InstanceData, { gauge, isCalled }: ServiceData): HTMLElement {
   const { value } = stage;
   const stateAt = (at: number): (typeof STATES)[number] => STATES[value(instance.state, at)];
   const hasProcess = (at: number): boolean => stateAt(at) !== "down" && stateAt(at) !== "absent";
@@ -114,6 +114,7 @@ function tileOf(stage: Stage, instance: InstanceData, gauge: string): HTMLElemen
   const traffic = (at: number): string => {
     const [ejected, queue] = [value(instance.ejected, at), value(instance.queue, at)];
     if (ejected >= 0.5) return "out of rotation";
+    if (stateAt(at) === "down" && isCalled) return "still in rotation";
     return hasProcess(at)
       ? `${formatValue(value(instance.perS, at), "per_s")} · queue ${formatNumber(queue || 0)}`
       : "";

@@ -7,7 +7,7 @@ import { durationOfS, type Entry, eventsOf, labelOf, type View } from "../view.j
 import { eventMarks, timeScale } from "./axes.js";
 import { type Chart, type LegendEntry, PLOT_WIDTH } from "./frame.js";
 import { STATE_COLORS } from "./palette.js";
-import { omissionOf, shownVariants, sourceOf } from "./selection.js";
+import { omissionOf, shownCases, shownVariants, sourceOf } from "./selection.js";
 import { shorten } from "./text.js";
 
 /** Fifths of the gauge, from ColorBrewer's blues. */
@@ -34,12 +34,9 @@ interface Fleet {
 
 /** A row for each instance, grouped by zone, in each variant's worst run: a mean of states is no state. */
 export function instancesChart(view: View, service: string): Chart | null {
-  const [inCase] = view.tellingCases;
   const variants = shownVariants(view, 6);
-  const candidates =
-    view.variants.length > 1
-      ? variants.map((variant) => view.at(variant, inCase))
-      : view.tellingCases.slice(0, 6).map((name) => view.at(variants[0], name));
+  const cases = shownCases(view, variants.length > 1 ? 2 : 6);
+  const candidates = variants.flatMap((variant) => cases.map((name) => view.at(variant, name)));
   const entries = candidates.filter(
     (entry): entry is Entry => (entry?.result.worst_run.instances[service]?.length ?? 0) > 0,
   );
@@ -56,7 +53,7 @@ export function instancesChart(view: View, service: string): Chart | null {
   const instances = Math.max(...entries.map(({ result }) => result.worst_run.instances[service].length));
   const omission = omissionOf([
     [variants.length, view.variants.length, "variant"],
-    [view.variants.length > 1 ? 1 : entries.length, view.cases.length, "case"],
+    [cases.length, view.cases.length, "case"],
     [Math.min(instances, INSTANCES_WITH_SERIES), instances, "instance"],
   ]);
   const run = view.summary.runs > 1 ? `the worst of ${view.summary.runs} runs` : "one run";
@@ -117,7 +114,7 @@ function fleetPlot(
   const marginTop = heading ? 38 : 18;
   return {
     width,
-    height: Math.round(rows * Math.max(6, Math.min(18, 140 / rows))) + marginTop + 24,
+    height: Math.round(rows * Math.max(5, Math.min(18, width / 4.5 / rows))) + marginTop + 24,
     marginTop,
     marginBottom: 24,
     marginLeft: MARGIN_LEFT,
@@ -147,7 +144,7 @@ function barPaths(bars: Bar[]): RenderFunction {
     const layers = [...group(bars, ({ color }) => color)].sort(([, a], [, b]) => Number(a[0].thin) - Number(b[0].thin));
     for (const [color, own] of layers) {
       const outlines = own.map(({ fromS, toS, y: row, thin }) => {
-        const [left, right, top, bottom] = [x?.(fromS), x?.(toS), y?.(row + (thin ? 0.5 : 0)), y?.(row + 1) - 1].map(
+        const [left, right, top, bottom] = [x?.(fromS), x?.(toS), y?.(row + (thin ? 0.55 : 0)), y?.(row + 1) - 1].map(
           Math.round,
         );
         return `M${left},${top}H${right}V${bottom}H${left}z`;
@@ -171,6 +168,6 @@ function legendOf(fleets: Fleet[], gauge: Gauge): LegendEntry[] {
   const states = STATES.flatMap((state) =>
     state === "absent" ? [] : [{ label: STATE_LABELS[state], color: STATE_COLORS[state] }],
   );
-  const others: LegendEntry[] = [...states, { label: "out of rotation", color: STATE_COLORS.ejected }];
+  const others: LegendEntry[] = [...states, { label: "out of rotation", color: STATE_COLORS.ejected, shape: "line" }];
   return [...fifths, ...others.filter(({ color }) => used.has(color))];
 }

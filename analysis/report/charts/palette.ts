@@ -53,6 +53,6 @@ export const STATE_COLORS = {
   impaired: COLORS.pink,
   starting: COLORS.yellow,
   down: "#666666",
-  killed: COLORS.red,
+  killed: "#cc3311",
   ejected: COLORS.orange,
 } as const;

@@ -1,5 +1,5 @@
 import type { PlotOptions } from "@observablehq/plot";
-import { formatMoment, formatShare } from "../format.js";
+import { caseLabel, formatMoment, formatShare } from "../format.js";
 import { Buckets } from "../timeline/buckets.js";
 import { type Panel, scaleFor, timeGrid } from "../timeline/plot.js";
 import {
@@ -56,7 +56,8 @@ export function outcomesChart(view: View): Chart | null {
 export function latencyChart(view: View): Chart | null {
   return chartOf(view, {
     title: "Latency percentiles",
-    measure: "Latency of the requests that succeeded, by the time they began; a gap means that none did",
+    measure:
+      "Latency of the requests that succeeded, by the time they began: the highest in each step, and a gap where none did",
     subjects: clientsByWeight(view.entries),
     noun: "client",
     tracks: [(buckets, client) => latencyTrack(buckets, client)],
@@ -133,7 +134,7 @@ function chartOf(view: View, topic: Topic): Chart | null {
       const buckets = new Buckets(entry.result.series, entry.scenario, STEPS_MAX / columns);
       const names = [
         variants.length > 1 && entry.result.variant,
-        cases.length > 1 && inCase,
+        cases.length > 1 && caseLabel(inCase),
         subjects.length > 1 && subject,
       ];
       return [
@@ -144,7 +145,7 @@ function chartOf(view: View, topic: Topic): Chart | null {
           events: eventsOf(entry),
           column: at % columns,
           row: Math.floor(at / columns),
-          heading: names.filter(Boolean).join(" · "),
+          heading: names.filter(Boolean).join(" · ") + (entry.result.collapsed_runs.length > 0 ? " *" : ""),
           note: topic.note?.(entry, subject),
         },
       ];
@@ -182,7 +183,7 @@ function chartOf(view: View, topic: Topic): Chart | null {
 
 function collapseNote(slots: { entry?: Entry }[]): string {
   const collapsed = slots.some(({ entry }) => entry && entry.result.collapsed_runs.length > 0);
-  return collapsed ? " Some runs collapsed and were far worse than this mean." : "";
+  return collapsed ? " Where marked *, some runs collapsed, which the mean hides." : "";
 }
 
 function legendOf(panels: Panel[]): LegendEntry[] {

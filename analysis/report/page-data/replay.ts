@@ -104,6 +104,7 @@ function serviceData(source: Source, name: string): ServiceData {
     name,
     ...fleetData(source, name),
     calls: [...new Set(entrances.flatMap((call) => callsFrom(scenario, call).map((next) => next.call)))],
+    isCalled: !Object.values(scenario.queues).some(({ consumer }) => entrances.includes(consumer)),
     gauge: gauge.label,
     breakers: [...new Set(guarded)].map((step) => breakerData(source, `${name}.${step}`, `breaker on ${step}`)),
     zones,

@@ -59,6 +59,8 @@ export interface FleetData {
 export interface ServiceData extends FleetData {
   name: string;
   calls: string[];
+  /** False for one that only pulls from queues, and so is in no rotation. */
+  isCalled: boolean;
   /** What the bar on each instance measures. */
   gauge: string;
   breakers: BreakerData[];

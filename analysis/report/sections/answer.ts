@@ -1,8 +1,9 @@
 import { min } from "d3-array";
 import type { Unit } from "../../../sim/metrics/catalog.js";
+import { BASE } from "../../../sim/scenario/cells.js";
 import type { Interval, Rank } from "../../summary.js";
 import { proofOf } from "../../verdict.js";
-import { collapsesOf, findingsOfVariant, variantChanges, worstEntryOf, worstOf } from "../answer.js";
+import { caseChanges, collapsesOf, findingsOfVariant, variantChanges, worstEntryOf, worstOf } from "../answer.js";
 import { formatRange, formatShare, formatValue, NO_VALUE, plural } from "../format.js";
 import {
   badge,
@@ -11,6 +12,7 @@ import {
   commandBlock,
   type Html,
   html,
+  messageHtml,
   type Section,
   table,
   withNote,
@@ -39,13 +41,13 @@ export function collapseWarning(view: View): Content {
 In the worst, ${formatShare(success.values[result.worst_run.run])} of requests succeeded.${commandBlock(view.replayCommand(result))}</div>`;
   };
   if (collapses.length === 0) return null;
-  const isOpen = collapses.length <= COLLAPSES_SHOWN && collapses[0].result.variant === view.variants[0];
+  if (view.entries.length === 1) return line(collapses[0]);
   const names = collapses
     .slice(0, COLLAPSES_SHOWN)
-    .map((entry) => labelOf(view, entry))
+    .map((entry) => `${labelOf(view, entry)} (${entry.result.collapsed_runs.length} of ${view.summary.runs})`)
     .join(", ");
   const more = collapses.length > COLLAPSES_SHOWN && ` and ${collapses.length - COLLAPSES_SHOWN} more`;
-  return html`<details${isOpen && html` open`}><summary><strong>Some runs collapsed, which averages hide</strong>${names && `: ${names}`}${more}.</summary>${collapses.map(line)}</details>`;
+  return html`<details><summary><strong>Some runs collapsed:</strong> ${names}${more}. Open this for the commands that replay the worst.</summary>${collapses.map(line)}</details>`;
 }
 
 export function rankingSection(view: View): Section {
@@ -82,31 +84,37 @@ function ranking(view: View): Section {
     return [
       html`${place + 1}. ${rank.variant}${changeList(view, rank.variant)}`,
       ...(across.length > 0 ? perCase : [casesHeld(view, rank)]),
+      ...(several ? [rank.worst_case] : []),
       figureOf(rank.success_rate, "share"),
       html`${intervalBar(rank.success_rate, floor)}${place === summary.ranking.length - 1 && html`<small><span>${formatShare(floor)}</span><span>100%</span></small>`}`,
       figureOf(worst.p99Ms, "ms"),
-      ...(several ? [rank.worst_case] : []),
     ];
   });
   const columns = [
     "Variant",
-    ...(several && across.length > 0 ? across.map((name) => `Case ${name}`) : ["Objectives"]),
-    numeric(several ? "Success in worst case" : "Success rate"),
+    ...(several && across.length > 0 ? across.map((name) => caseColumn(view, name)) : ["Objectives"]),
+    ...(several ? ["Worst case"] : []),
+    numeric(several ? "Success there" : "Success rate"),
     "",
     numeric(several ? "p99 there" : "p99 of successes"),
-    ...(several ? ["Worst case"] : []),
   ];
   const judged = view.entries.some(({ holds }) => holds !== undefined);
   const key =
     judged && several && across.length > 0
-      ? " Under each case: whether every objective holds in every run, and the success rate."
+      ? " Under each case is its success rate; ✓ means that every objective held in every run."
       : "";
   return {
     id: "ranking",
     title: "Ranking",
-    lead: `Best first${several ? ", each judged by its worst case" : ""}. ${intervalsNote(view)}${key}`,
+    lead: `Best first: ${judged ? `by ${several ? "the cases in which" : "whether"} the objectives hold, then ` : ""}by success rate${several ? " in the worst case" : ""}, then by latency. ${intervalsNote(view)}${key}`,
     body: table(columns, rows),
   };
+}
+
+function caseColumn(view: View, name: string): Column {
+  const changes = caseChanges(view, name).join(", ").replace("events: []", "no events");
+  // Only a short change fits over a column. Assumptions has them all.
+  return { label: `Case ${name}`, note: name === BASE ? "as written" : changes.length <= 16 ? changes : undefined };
 }
 
 function changeList(view: View, variant: string): Content {
@@ -123,7 +131,11 @@ function caseBadge(entry: Entry | undefined, withRate: boolean): Content {
   if (!entry) return NO_VALUE;
   const rate = formatShare(entry.success.mean);
   if (entry.holds === undefined) return withRate ? rate : "none";
-  return badge(entry.holds, withRate ? rate : entry.holds ? "hold" : "broken");
+  const collapsed = entry.result.collapsed_runs.length;
+  return withNote(
+    badge(entry.holds, withRate ? rate : entry.holds ? "hold" : "broken"),
+    collapsed > 0 && `${collapsed} collapsed`,
+  );
 }
 
 function casesHeld(view: View, { variant, cases_held }: Rank): Content {
@@ -146,8 +158,8 @@ export function objectivesSection(view: View): Section | false {
   const verdictOn = (entry: Entry | undefined, rule: string): Content => {
     const objective = entry?.result.slo.find((one) => one.rule === rule);
     if (!entry || !objective) return NO_VALUE;
-    const record = runs === 1 ? undefined : `held in ${objective.runs_held} of ${runs}`;
-    return withNote(badge(objective.holds, record), `${runs === 1 ? "" : "worst run: "}${worstOf(entry, objective)}`);
+    const record = runs === 1 ? undefined : `${objective.runs_held} of ${runs}`;
+    return withNote(badge(objective.holds, record), ` ${worstOf(entry, objective)}`);
   };
   const pages = view.cases.flatMap((_, at) =>
     at % CASES_ACROSS === 0 ? [view.cases.slice(at, at + CASES_ACROSS)] : [],
@@ -180,7 +192,7 @@ export function objectivesSection(view: View): Section | false {
             }),
           );
   const clean = view.entries.flatMap(({ result }) => result.slo).find(({ holds }) => holds);
-  const lead = `An objective holds only if it holds in every run${clean ? `, and ${proofOf(clean)}` : ""}. One on latency counts a failed request as too slow.`;
+  const lead = `${runs > 1 ? "The runs in which each held, and the worst run's value. " : ""}An objective must hold in every run${clean ? `, and ${proofOf(clean)}` : ""}. One on latency counts a failed request as too slow.`;
   return { id: "objectives", title: "Objectives", lead, body };
 }
 
@@ -190,7 +202,7 @@ export function findingsSection(view: View): Section {
     if (findings.length === 0) return null;
     const items = findings.map(
       ({ rule, message, case: inCase }) =>
-        html`<li><b>${rule}</b>${view.cases.length > 1 && html` <span class="calls">in case ${inCase}</span>`}<br>${message}</li>`,
+        html`<li><b>${rule}</b>${view.cases.length > 1 && html` <span class="calls">in case ${inCase}</span>`}<br>${messageHtml(message)}</li>`,
     );
     const list = html`<ul class="findings">${items}</ul>`;
     if (view.variants.length === 1) return list;

@@ -1,7 +1,7 @@
 import { isMap } from "../../../sim/scenario/paths.js";
 import { formatTime } from "../../../sim/scenario/units.js";
-import { variantChanges } from "../answer.js";
-import { briefly, changesOf } from "../changes.js";
+import { caseChanges, variantChanges } from "../answer.js";
+import { briefly } from "../changes.js";
 import { plural } from "../format.js";
 import { type Content, commandBlock, html, type Section, table } from "../page.js";
 import type { Entry, View } from "../view.js";
@@ -13,8 +13,7 @@ export function assumptionsSection(view: View): Section {
   const { summary, cases, variants } = view;
   const base = view.entries.find(({ result }) => result.variant === summary.baseline) as Entry;
   const { document, scenario } = base.cell;
-  const caseChanges = (name: string): string[] =>
-    changesOf(document, view.at(summary.baseline, name)?.cell.document ?? document);
+
   const counted = scenario.warmup > 0 ? `, of which the first ${formatTime(scenario.warmup)} is not counted` : "";
   const rows: Content[][] = [
     [
@@ -28,7 +27,9 @@ export function assumptionsSection(view: View): Section {
     ...variants
       .filter((name) => name !== summary.baseline)
       .map((name) => [`Variant ${name}`, codeLines(variantChanges(view, name))]),
-    ...cases.filter((name) => name !== base.result.case).map((name) => [`Case ${name}`, codeLines(caseChanges(name))]),
+    ...cases
+      .filter((name) => name !== base.result.case)
+      .map((name) => [`Case ${name}`, codeLines(caseChanges(view, name))]),
   ];
   return {
     id: "assumptions",

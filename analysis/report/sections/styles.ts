@@ -15,6 +15,10 @@ section { scroll-margin-top: 110px; }
 .findings { margin: 0 0 12px; padding-left: 20px; max-width: 110ch; }
 .findings li { margin-bottom: 8px; }
 summary span, .calls { color: var(--muted); }
+#objectives th:first-child { width: 24%; }
+#objectives td small { display: inline; margin-left: 6px; white-space: nowrap; }
+#objectives th, #objectives td { padding-block: 5px; }
+@media (min-width: 900px) { #objectives table { table-layout: fixed; } }
 #findings details { border-bottom: 1px solid var(--line); }
 #assumptions tbody th { width: 11em; }
 #assumptions td { overflow-wrap: anywhere; }

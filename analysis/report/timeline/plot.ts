@@ -1,6 +1,7 @@
 import { area, line, type Markish, type PlotOptions, ruleY, type ScaleOptions, text } from "@observablehq/plot";
 import type { EventSpan } from "../../../sim/metrics/run-result.js";
 import { eventMarks, timeScale, valueScale } from "../charts/axes.js";
+import { OK_COLOR } from "../charts/palette.js";
 import { shorten, textWidth } from "../charts/text.js";
 import type { Steps } from "./buckets.js";
 import type { Trace, Track } from "./tracks.js";
@@ -25,7 +26,7 @@ export interface Grid {
 
 export const MARGIN_LEFT = 58;
 export const MARGIN_RIGHT = 14;
-const GAP = 26;
+const GAP = 32;
 
 interface Point {
   column: number;
@@ -40,7 +41,7 @@ interface Point {
 /** Small multiples on shared axes. It is one plot, since each plot has a fixed cost. */
 export function timeGrid(panels: Panel[], { width, panelHeight, durationS, y }: Grid): PlotOptions {
   const [columns, rows] = (["column", "row"] as const).map((axis) => 1 + Math.max(...panels.map((one) => one[axis])));
-  const above = panels.some(({ heading, note }) => heading || note) ? 38 : 16;
+  const above = panels.some(({ heading, note }) => heading || note) ? 42 : 16;
   const panelWidth = (width - MARGIN_LEFT - MARGIN_RIGHT - (columns - 1) * GAP) / columns;
   const facets = { fx: "column", fy: "row" };
   const floor = (y.domain as number[])[0];
@@ -48,9 +49,12 @@ export function timeGrid(panels: Panel[], { width, panelHeight, durationS, y }: 
   const filled = { ...facets, x1: "x", y1: "low", y2: "high", z: "trace", fill: "color" };
   const stroked = { ...facets, x: "x", y: "high", z: "trace", stroke: "color", strokeWidth: 1.3 };
   const spans = panels.flatMap(({ events, column, row }) => events.map((event) => ({ ...event, column, row })));
+  const [well, unwell] = [true, false].map((isWell) => layers.filter(({ color }) => (color === OK_COLOR) === isWell));
   const marks: Markish[] = [
-    layers.length > 0 ? area(layers, filled) : null,
+    // A fault shades what is well, and leaves the colours of what is not as the legend has them.
+    well.length > 0 ? area(well, filled) : null,
     ...eventMarks(spans, durationS, panelWidth),
+    unwell.length > 0 ? area(unwell, filled) : null,
     bands.length > 0 ? area(bands, { ...filled, fillOpacity: 0.22 }) : null,
     lines.length > 0 ? line(lines, stroked) : null,
     dashes.length > 0 ? line(dashes, { ...stroked, strokeWidth: 2, strokeDasharray: "4 3" }) : null,
@@ -83,7 +87,7 @@ export function timeGrid(panels: Panel[], { width, panelHeight, durationS, y }: 
 }
 
 function headingMarks(panels: Panel[], width: number): Markish[] {
-  const place = { fx: "column", fy: "row", dy: -26 };
+  const place = { fx: "column", fy: "row", dy: -28 };
   const heading = ({ heading = "", note = "" }: Panel): string => shorten(heading, width - textWidth(note, 10) - 6, 12);
   return [
     text(panels, { ...place, frameAnchor: "top-left", text: heading, fontWeight: "bold" }),

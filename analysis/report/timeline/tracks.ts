@@ -66,7 +66,7 @@ export function outcomeTrack(buckets: Buckets, clients: string[]): Track {
 export function latencyTrack(buckets: Buckets, client: string, bands: Bands = {}): Track {
   const traces = tracesOf(buckets, client, [
     ["p50_ms", "p50", COLORS.blue, "max"],
-    ["p90_ms", "p90", COLORS.green, "max"],
+    ["p90_ms", "p90", COLORS.sky, "max"],
     ["p99_ms", "p99", COLORS.red, "max"],
   ]);
   for (const trace of traces) if (trace.label === "p99") trace.band = bandOf(buckets, bands[`${client}.p99_ms`]);
