@@ -1,4 +1,6 @@
 export type { Edge, LimitResult, LimitSummary, Probe } from "./analysis/limit/summary.js";
+export type { PlanOptions } from "./analysis/plan/index.js";
+export type { ConnectionPlan, Headroom, Plan, PlanFault, QueuePlan, ServicePlan } from "./analysis/plan/summary.js";
 export type {
   Comparison,
   Estimate,
@@ -24,6 +26,7 @@ export { type Checked, check, type Warning } from "./library/check.js";
 export { type Imported, type ImportOptions, importFiles } from "./library/import.js";
 export { type LimitOptions, limit } from "./library/limit.js";
 export { cellOf, cellsOf, type Overrides, type ScenarioSource } from "./library/load.js";
+export { type PlanOutcome, plan, writePlan } from "./library/plan.js";
 export { writeResults } from "./library/results.js";
 export { type CellOptions, compare, type Outcome, run } from "./library/run.js";
 export type { RunOptions } from "./library/session.js";

@@ -6,13 +6,14 @@ import { register as importing } from "./commands/import.js";
 import { register as init } from "./commands/init.js";
 import { register as limit } from "./commands/limit.js";
 import { register as list } from "./commands/list.js";
+import { register as plan } from "./commands/plan.js";
 import { register as run } from "./commands/run.js";
 import { register as sweep } from "./commands/sweep.js";
 import { register as worker } from "./commands/worker.js";
 import { addExamples } from "./flags.js";
 
 /** In the order of `--help`. */
-const COMMANDS = [run, compare, sweep, limit, check, list, init, importing, worker];
+const COMMANDS = [run, compare, plan, sweep, limit, check, list, init, importing, worker];
 
 export function createProgram(): Command {
   const program = new Command("brownout")

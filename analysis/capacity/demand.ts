@@ -9,8 +9,8 @@ import { type Stretch, stretchesOf } from "./stretches.js";
 /** The first counted moment at which a service's load needs the most instances. */
 export interface Peak extends Load {
   atMs: number;
-  /** The last moment at which it needs as many. */
-  untilMs: number;
+  /** From when to when it needs as many; the two are equal at the tip of a ramp. */
+  spans: [fromMs: number, toMs: number][];
   /** With the settings of that moment. */
   service: Service;
 }
@@ -55,14 +55,16 @@ export function demandOf(scenario: Scenario, retryFactors: Record<string, number
 }
 
 function peakOf(name: string, stretches: Stretch<Load>[], warmupMs: number): Peak {
-  const moments = stretches
-    .filter(({ fromMs }) => fromMs >= warmupMs)
-    .flatMap(({ fromMs, toMs, first, last, scenario }) => [
-      { load: first, atMs: fromMs, scenario },
-      { load: last, atMs: toMs, scenario },
-    ]);
+  const counted = stretches.filter(({ fromMs }) => fromMs >= warmupMs);
+  const moments = counted.flatMap(({ fromMs, toMs, first, last, scenario }) => [
+    { load: first, atMs: fromMs, scenario },
+    { load: last, atMs: toMs, scenario },
+  ]);
   const key = moments.some(({ load }) => load.need > 0) ? "need" : "perS";
   const { load, atMs, scenario } = greatest(moments, (moment) => moment.load[key]);
-  const untilMs = moments.findLast((moment) => !exceeds(load[key], moment.load[key]))?.atMs ?? atMs;
-  return { ...load, atMs, untilMs, service: scenario.services[name] };
+  const spans = counted.flatMap(({ fromMs, toMs, first, last }): Peak["spans"] => {
+    const [begins, ends] = [first, last].map((end) => !exceeds(load[key], end[key]));
+    return begins || ends ? [[begins ? fromMs : toMs, ends ? toMs : fromMs]] : [];
+  });
+  return { ...load, atMs, spans, service: scenario.services[name] };
 }

@@ -11,7 +11,7 @@ export function* noZoneHeadroom({ scenario, demand }: Subject): Iterable<Warning
     const { service } = peak;
     // A service that cannot carry the peak with every zone up has its own warning.
     if (peak.perS === 0 || (!yields && exceeds(peak.need, primariesMaxOf(scenario, name)))) continue;
-    const scheduled = scheduledCountOf(scenario, name)(peak.untilMs - 1);
+    const scheduled = scheduledCountOf(scenario, name)(peak.spans[peak.spans.length - 1][1] - 1);
     const primaries = Math.max(scheduled, service.autoscale ? settledCountOf(service, service.autoscale, peak) : 0);
     const places = primaries > 0 ? placesWith(scenario, name, primaries) : placesOf(scenario, name);
     const counts = countsByZone(scenario, places);
