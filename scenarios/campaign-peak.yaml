@@ -1,6 +1,6 @@
 name: campaign-peak
 description: A campaign triples a shop's traffic. Is the autoscaler quick enough, or must we scale out beforehand?
-duration: 6m
+duration: 4m30s
 runs: 2
 zones: [a, b, c]
 
@@ -8,7 +8,7 @@ clients:
   shoppers:
     call: shop
     rate:
-      - { rate: 2000/s, for: 1m }
+      - { rate: 2000/s, for: 30s }
       - { ramp_to: 6000/s, for: 30s }
     keys: { count: 20000, zipf: 1 }
     timeout: 2s
@@ -30,15 +30,18 @@ services:
     cost: 0.05
   catalog:
     zone: none
-    workers: 20
+    workers: 8
     time: { exponential: 20ms }
     proxy:
       cache: { valid: 10m, warm: true }
 
 events:
-  - { name: new-prices, at: 1m, do: flush, service: catalog }
+  - { name: new-prices, at: 30s, do: flush, service: catalog }
 
 variants:
+  scale-out:
+    services.shop.instances: 24
+    services.shop.autoscale.min: 24
   prepared:
     services.shop.instances: 24
     services.shop.autoscale.min: 24

@@ -36,7 +36,7 @@ services:
       scan: { time: { uniform: [2s, 3s] } }
 
 alerts:
-  db-saturated: db.busy > 95% for 10s
+  db-saturated: db.busy > 90% for 10s
 
 events:
   - { name: slow-db, at: 2m, for: 3m, do: slow, factor: 3, service: db }
@@ -44,8 +44,8 @@ events:
 variants:
   shed:                                 # the database refuses lesser work first
     services.db.shed: &shed
-      - { priority_below: 1, when_busy_above: 85% }
-      - { priority_below: 2, when_busy_above: 95% }
+      - { priority_below: 1, when_busy_above: 100% }
+      - { priority_below: 2, when_busy_above: 125% }
   degrade:
     services.db.shed: *shed
     services.app.endpoints.recommend.steps.recommend.cache.use_stale: [shed, error]

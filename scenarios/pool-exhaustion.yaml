@@ -31,6 +31,7 @@ services:
 
 events:
   - { name: scale-out, at: 1m, do: scale, service: api, to: 50 }
+  - { name: slow-queries, at: 3m, for: 1m, do: slow, factor: 15, service: db }
 
 variants:
   pools-of-8:                           # 400 in all, which leaves room for a rolling update's extra pods
@@ -39,10 +40,7 @@ variants:
     services.api.pools.main.min_idle: 2
 
 cases:
-  slow-queries:
-    events:
-      - { name: scale-out, at: 1m, do: scale, service: api, to: 50 }
-      - { name: slow, at: 3m, for: 1m, do: slow, factor: 15, service: db }
+  calm: { events.slow-queries: null }
 
 slo:
   - users.success_rate >= 99.9%

@@ -4,7 +4,7 @@ duration: 6m
 runs: 3
 
 clients:
-  logins: { call: auth, rate: 100/s, timeout: 3s }
+  logins: { call: auth, rate: 20/s, timeout: 3s }
 
 services:
   auth:
@@ -13,11 +13,11 @@ services:
     queue: { limit: 50 }
     startup: 5s
     steps:
-      - { call: store, timeout: 200ms, retry: { attempts: 500 } }
-  store:                                # one thread, 250/s
+      - { call: store, timeout: 300ms, retry: { attempts: 500 } }
+  store:                                # one thread, 50/s
     workers: 1
-    queue: { limit: 500 }
-    time: { uniform: [2ms, 6ms] }
+    queue: { limit: 100 }
+    time: { uniform: [10ms, 30ms] }
 
 events:
   - { name: hiccup, at: 1m, for: 5s, do: slow, factor: 10, service: store }

@@ -6,9 +6,9 @@ runs: 3
 clients:
   shoppers:
     call: aggregator
-    rate: 40/s
+    rate: 60/s
     timeout: 5s
-    retry: { attempts: 4, backoff: 200ms, jitter: full }
+    retry: { attempts: 4, backoff: 1s, jitter: full }
 
 services:
   aggregator:
@@ -20,7 +20,7 @@ services:
     time: { p50: 20ms, p99: 80ms }
   dns:
     instances: 3
-    steps: [{ cpu: { exponential: 2.5ms } }]     # 1,200 queries a second in all, three times the usual load
+    steps: [{ cpu: { exponential: 2.5ms } }]     # 1,200 queries a second in all, twice the usual load
     memory: { limit: 100Mi, base: 70Mi, per_request: 1Mi }
     startup: 5s
     kubernetes: {}                      # a killed pod waits 0s, then 10s, 20s, 40s ... to restart

@@ -81,7 +81,7 @@ export class Evidence {
       .filter(([client, names]) => names.has(service) && this.timeline.sum(`${client}.failed`, span) >= HARM_FAILURES)
       .map(([client]) => ({ client, failedShare: this.failedShare(client, span) }))
       .filter(({ failedShare }) => failedShare >= HARM_SHARE);
-    return greatest(harms, ({ failedShare }) => failedShare);
+    return greatest(harms, ({ client }) => this.timeline.sum(`${client}.failed`, span));
   }
 
   commonestCause(caller: string, span: Span): string | undefined {
@@ -104,13 +104,17 @@ export class Evidence {
   }
 
   /** `from 2m to 5m10s`. */
-  during({ from, to }: Span): string {
-    return `from ${this.moment(from)} to ${to === this.timeline.counted.to ? "the end" : this.moment(to)}`;
+  during(span: Span): string {
+    return `from ${this.moment(span.from)} to ${this.end(span)}`;
   }
 
-  /** Opens a finding that was read from the timeline. `text` begins with a word, and never with a user's name. */
-  inWorstRun(text: string): string {
-    return this.runs > 1 ? `In the worst run, ${text}` : text[0].toUpperCase() + text.slice(1);
+  end({ to }: Span): string {
+    return to === this.timeline.counted.to ? "the end" : this.moment(to);
+  }
+
+  /** Makes a sentence of what was read from the timeline. `text` begins with a word, and never with a user's name. */
+  sentence(text: string): string {
+    return `${text[0].toUpperCase()}${text.slice(1)}${this.runs > 1 ? " (worst run)" : ""}.`;
   }
 }
 

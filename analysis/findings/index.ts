@@ -3,7 +3,7 @@ import type { Finding, Result } from "../summary.js";
 import { Evidence, type Rule } from "./evidence.js";
 import { allEjected } from "./rules/all-ejected.js";
 import { backlogPastTtl } from "./rules/backlog-past-ttl.js";
-import { deadInRotation } from "./rules/dead-in-rotation.js";
+import { faultyInRotation } from "./rules/faulty-in-rotation.js";
 import { flappingChecks } from "./rules/flapping-checks.js";
 import { lastingCollapse } from "./rules/lasting-collapse.js";
 import { lateAutoscaler } from "./rules/late-autoscaler.js";
@@ -13,6 +13,7 @@ import { retryStorm } from "./rules/retry-storm.js";
 import { saturation } from "./rules/saturation.js";
 import { stuckAutoscaler } from "./rules/stuck-autoscaler.js";
 import { tooFewRuns } from "./rules/too-few-runs.js";
+import { unevenLoad } from "./rules/uneven-load.js";
 import { wastedWork } from "./rules/wasted-work.js";
 import { worseThanBase } from "./rules/worse-than-base.js";
 
@@ -26,10 +27,11 @@ export const RULES: Record<string, Rule> = {
   "late-autoscaler": lateAutoscaler,
   "all-ejected": allEjected,
   "retry-storm": retryStorm,
-  "dead-in-rotation": deadInRotation,
+  "faulty-in-rotation": faultyInRotation,
   "flapping-checks": flappingChecks,
   "backlog-past-ttl": backlogPastTtl,
   saturation,
+  "uneven-load": unevenLoad,
   "wasted-work": wastedWork,
   "too-few-runs": tooFewRuns,
 };

@@ -1,5 +1,12 @@
 import type { Service } from "../../sim/scenario/scenario.js";
+import type { Evidence } from "./evidence.js";
+import type { Span } from "./timeline.js";
 import { listed } from "./words.js";
+
+/** Instances under these faults are running and may serve nothing, so a check is right to take them out. */
+export function hasDisablingFault(evidence: Evidence, span: Span): boolean {
+  return evidence.eventsIn(span).some((event) => ["hang", "pause", "errors", "partition"].includes(event.do));
+}
 
 function hasPassiveChecks({ proxy, groups }: Service): boolean {
   return groups.some((group) => (group.max_fails ?? proxy.max_fails ?? 0) > 0);

@@ -1,3 +1,4 @@
+import { allSteps, targetOf } from "../../sim/scenario/graph.js";
 import type { Evidence, Harm } from "./evidence.js";
 import type { Span } from "./timeline.js";
 
@@ -8,7 +9,7 @@ export interface Saturation {
   harm: Harm | undefined;
 }
 
-const FULL = 0.95;
+export const FULL = 0.95;
 const LEAST_S = 10;
 /** With no failure to show for it, a resource must be full for longer: a queue near capacity has long busy spells. */
 const WITH_BROKEN_OBJECTIVE_S = 30;
@@ -34,4 +35,12 @@ export function saturationsOf(evidence: Evidence, service: string): Saturation[]
 
 export function resourceOf({ service, metric }: Saturation): string {
   return `the ${metric === "cpu" ? "cores" : "workers"} of "${service}"`;
+}
+
+/** The services that a service's own steps wait for. */
+export function calleesOf({ scenario }: Evidence, service: string): string[] {
+  const targets = allSteps(scenario.services[service]).flatMap(({ step }) =>
+    step.call === undefined ? [] : [targetOf(scenario, step.call)],
+  );
+  return [...new Set(targets.filter(({ kind }) => kind === "service").map(({ name }) => name))];
 }

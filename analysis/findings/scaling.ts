@@ -1,6 +1,6 @@
 import type { AutoscaleConfig } from "../../sim/scenario/schema/kubernetes.js";
 import type { Evidence } from "./evidence.js";
-import { type Saturation, saturationsOf } from "./saturations.js";
+import { calleesOf, type Saturation, saturationsOf } from "./saturations.js";
 
 /** An autoscaled service's saturation, and what its fleet did meanwhile. */
 export interface Shortage extends Saturation {
@@ -20,7 +20,12 @@ export function shortagesOf(evidence: Evidence): Shortage[] {
     const byHand = scenario.events
       .filter((event) => (event.do === "scale" || event.do === "deploy") && (event.service ?? service) === service)
       .map(({ label }) => label);
+    // Workers that wait for a full service are no shortage: more instances would only wait with them.
+    const below = calleesOf(evidence, service).flatMap((callee) => saturationsOf(evidence, callee));
+    const waitsForBelow = ({ metric, span }: Saturation): boolean =>
+      metric === "busy" && below.some((other) => other.span.from <= span.from && span.from < other.span.to);
     return saturationsOf(evidence, service)
+      .filter((saturation) => !waitsForBelow(saturation))
       .filter(({ span }) => !evidence.eventsIn(span).some(({ name }) => byHand.includes(name)))
       .map((saturation) => {
         const { from, to } = saturation.span;

@@ -1,14 +1,12 @@
 import { sum } from "d3-array";
 import { formatNumber, formatSeconds } from "../../report/format.js";
 import type { Evidence, Observation } from "../evidence.js";
-import { checksOf, gentlerChecks } from "../rotation.js";
+import { checksOf, gentlerChecks, hasDisablingFault } from "../rotation.js";
 import type { Span } from "../timeline.js";
 import { tryNext } from "../words.js";
 
-const LEAST_S = 3;
+const LEAST_S = 5;
 const REFUSED_LEAST = 10;
-/** Instances under these faults are running and could serve nothing, so a check is right to take them all out. */
-const DISABLING = ["hang", "pause", "errors", "partition"];
 
 /** Checks that leave nothing in the rotation while instances are still running. */
 export function allEjected(evidence: Evidence): Observation[] {
@@ -24,19 +22,18 @@ export function allEjected(evidence: Evidence): Observation[] {
     if (emptyS < LEAST_S || refused < REFUSED_LEAST) return [];
     const running = sum(empty, (span) => timeline.mean(`${name}.up`, span)) / empty.length;
     const whole = { from: empty[0].from, to: empty[empty.length - 1].to };
-    const seen = evidence.inWorstRun(
+    const seen = evidence.sentence(
       `the ${checksOf(service)} of "${name}" left no instance in rotation for about ${formatSeconds(emptyS, 2)} ` +
-        `${evidence.during(whole)}, though on average ${formatNumber(running, 2)} still ran. ` +
-        `${formatNumber(refused)} attempts were refused with \`no_upstream\`.`,
+        `${evidence.during(whole)}, though on average ${formatNumber(running, 2)} still ran, ` +
+        `and so ${formatNumber(refused)} attempts failed with \`no_upstream\``,
     );
-    const next = tryNext(service.proxy.panic_below === 0 && "`panic_below: 50%`", ...gentlerChecks(service));
+    const next = tryNext(...gentlerChecks(service), service.proxy.panic_below === 0 && "Envoy's `panic_below: 50%`");
     return [{ weight: refused, message: `${seen} ${next}` }];
   });
 }
 
 function isNeedlesslyEmpty(evidence: Evidence, service: string, span: Span): boolean {
   const mean = (state: string): number => evidence.timeline.mean(`${service}.${state}`, span) || 0;
-  const isDisabled = evidence.eventsIn(span).some((event) => DISABLING.includes(event.do));
-  const able = mean("up") - (isDisabled ? mean("impaired") : 0);
+  const able = mean("up") - (hasDisablingFault(evidence, span) ? mean("impaired") : 0);
   return able >= 1 && mean("ejected") > evidence.fleet(service, span) - 0.5;
 }

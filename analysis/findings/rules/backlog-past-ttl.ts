@@ -12,10 +12,10 @@ export function backlogPastTtl(evidence: Evidence): Observation[] {
     const span = { from: losing[0], to: losing[losing.length - 1] + 1 };
     const share = expired / evidence.value(`${name}.published`);
     const depth = evidence.value(`${name}.depth_max`);
-    const seen = evidence.inWorstRun(
+    const seen = evidence.sentence(
       `the backlog of "${name}" grew older than its TTL of ${formatMs(ttl)}: ${plural(expired, "message")} expired ` +
-        `${evidence.during(span)}${share <= 1 ? `, ${percent(share)} of all published` : ""}.` +
-        (depth > 0 ? ` At its deepest it held ${formatNumber(depth)}.` : ""),
+        `${evidence.during(span)}${share <= 1 ? `, ${percent(share)} of all published` : ""}` +
+        (depth > 0 ? `, and up to ${formatNumber(depth)} waited at once` : ""),
     );
     const next = tryNext(
       `more capacity in "${consumer}" before ${evidence.moment(span.from)}`,

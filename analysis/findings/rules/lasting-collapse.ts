@@ -58,22 +58,18 @@ function explain(evidence: Evidence, client: string, collapse: Span): Observatio
     evidence.failedShare(client, after) >= COLLAPSED_SHARE;
   if (!outlives) return [];
 
-  const until = change ? `"${change.name}" at ${formatMoment(untilS)}` : untilOf(evidence, after);
+  const until = change ? `"${change.name}" at ${formatMoment(untilS)}` : evidence.end(after);
   const cause = evidence.commonestCause(client, after);
-  const seen = evidence.inWorstRun(
-    `the collapse outlived its trigger: ${listed(triggers.map(({ label }) => label))} ended at ${formatMoment(overS)}, ` +
+  const seen = evidence.sentence(
+    `${!change && after.to < timeline.counted.to ? "recovery was slow" : "the collapse outlived its trigger"}: ${listed(triggers.map(({ label }) => label))} ended at ${formatMoment(overS)}, ` +
       `yet from then until ${until} ${percent(evidence.failedShare(client, after))} of "${client}" requests failed ` +
-      `(most often \`${cause}\`), at a load that was served before.`,
+      `at a load that was served before, most often with \`${cause}\``,
   );
   const stuck = evidence.runsWith(`${client}.recovered`, (recovered) => recovered === 0);
   const others = evidence.runs > 1 && stuck > 0 ? ` ${stuck} of ${evidence.runs} runs never recovered.` : "";
   return [
     { weight: timeline.sum(`${client}.failed`, after), message: `${seen}${others} ${remedy(evidence, cause, after)}` },
   ];
-}
-
-function untilOf(evidence: Evidence, { to }: Span): string {
-  return to === evidence.timeline.counted.to ? "the end" : evidence.moment(to);
 }
 
 function stays(event: EventSpan): boolean {

@@ -24,9 +24,9 @@ export function lateAutoscaler(evidence: Evidence): Observation[] {
       servedAt === undefined
         ? "none was serving by the end"
         : `the first was serving at ${evidence.moment(servedAt)}, ${formatSeconds(lateS)} after it was needed`;
-    const seen = evidence.inWorstRun(
-      `the autoscaler came late: ${resourceOf(shortage)} were full ${evidence.during(span)}. ` +
-        `It asked for more than ${before} at ${evidence.moment(askedAt)}, and ${arrival}.`,
+    const seen = evidence.sentence(
+      `the autoscaler came late: ${resourceOf(shortage)} were full ${evidence.during(span)}; ` +
+        `it asked for more than ${before} at ${evidence.moment(askedAt)}, and ${arrival}`,
     );
     const most = rest.reduce((count, bucket) => Math.max(count, fleetAt(bucket)), autoscale.min);
     const next = tryNext(

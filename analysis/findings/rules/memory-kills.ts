@@ -4,7 +4,7 @@ import { instanceSubject } from "../../../sim/metrics/catalog.js";
 import { formatNumber, plural } from "../../report/format.js";
 import type { Evidence, Observation } from "../evidence.js";
 import type { Span } from "../timeline.js";
-import { meanwhile, tryNext } from "../words.js";
+import { tryNext } from "../words.js";
 
 const KILLS_LEAST = 3;
 const APART_MAX_S = 90;
@@ -17,9 +17,9 @@ export function memoryKills(evidence: Evidence): Observation[] {
     const cascade = greatest(clustersOf(evidence, name), killsIn);
     if (!cascade || killsIn(cascade) < KILLS_LEAST) return [];
     const lost = timeline.sum(`${name}.lost`, cascade);
-    const seen = evidence.inWorstRun(
+    const seen = evidence.sentence(
       `instances of "${name}" were killed for memory ${formatNumber(killsIn(cascade))} times ${evidence.during(cascade)}` +
-        `${spreadOf(evidence, name)}, and ${plural(lost, "request")} in progress went with them.`,
+        `${spreadOf(evidence, name)}, and ${plural(lost, "request")} in progress went with them`,
     );
     const alike = evidence.runsWith(`${name}.ooms`, (kills) => kills >= KILLS_LEAST);
     const others = alike < runs ? ` ${alike} of ${runs} runs had ${KILLS_LEAST} kills or more.` : "";
@@ -29,9 +29,7 @@ export function memoryKills(evidence: Evidence): Observation[] {
       service.workers === undefined ? "a cap on `workers` (a waiting request holds no memory)" : "fewer `workers`",
       "a higher `memory.limit`",
     );
-    return [
-      { weight: killsIn(cascade), message: `${seen}${others}${meanwhile(evidence.harm(name, cascade))} ${next}` },
-    ];
+    return [{ weight: killsIn(cascade), message: `${seen}${others} ${next}` }];
   });
 }
 
@@ -51,5 +49,5 @@ function spreadOf(evidence: Evidence, service: string): string {
   const count = evidence.result.worst_run.instances[service]?.length ?? 0;
   const killed = range(count).filter((index) => evidence.value(`${instanceSubject(service, index)}.ooms`) > 0).length;
   if (count < 2 || killed === 0) return "";
-  return killed === count ? ` (none of the ${count} was spared)` : ` (${count - killed} of ${count} were spared)`;
+  return killed === count ? `, sparing none of the ${count}` : `, sparing ${count - killed} of ${count}`;
 }

@@ -7,6 +7,7 @@ import { tryNext } from "../words.js";
 const TIMEOUT_SHARE_LEAST = 0.01;
 const TIMEOUTS_LEAST = 5;
 const WAIT_LEAST_MS = 250;
+const UNJUDGED_WAIT_LEAST_MS = 1000;
 const LEAST_S = 10;
 
 /** Calls that fail for want of a connection, or wait so long for one that users suffer. */
@@ -21,22 +22,24 @@ export function poolExhausted(evidence: Evidence): Observation[] {
       Math.min(timeline.sum(`${name}.failed.pool_timeout`, span), timeline.sum(`${service}.failed.pool_timeout`, span));
     const timesOut = (span: Span): boolean =>
       timeoutsIn(span) > 0 && timeoutsIn(span) >= TIMEOUT_SHARE_LEAST * timeline.sum(`${name}.requests`, span);
-    const waits = (span: Span): boolean => timeline.mean(`${name}.pool_wait_p99_ms`, span) >= WAIT_LEAST_MS;
-    const span = timeline.longest((part) => timesOut(part) || waits(part), LEAST_S);
-    if (!span) return [];
-    const timeouts = timeoutsIn(span);
-    const waitMs = timeline.max(`${name}.pool_wait_p99_ms`, span);
-    const matters =
-      evidence.harm(service, span) || evidence.breaksObjective || (scenario.slo.length === 0 && waitMs >= 1000);
-    if (timeouts < TIMEOUTS_LEAST && !matters) return [];
-    const effect =
-      timeouts >= TIMEOUTS_LEAST
-        ? `${formatNumber(timeouts)} calls failed after waiting ${formatMs(pool.timeout)} for a connection`
-        : `the p99 wait for a connection reached ${formatMs(waitMs)}`;
-    const seen = evidence.inWorstRun(
-      `the pool "${policy.pool}" of "${service}" (${pool.size} an instance) ran dry ${evidence.during(span)}: ${effect}.`,
+    const failing = timeline.longest(timesOut, LEAST_S);
+    const ranDry = `the pool "${policy.pool}" of "${service}" (${pool.size} an instance) ran dry`;
+    if (failing && timeoutsIn(failing) >= TIMEOUTS_LEAST) {
+      const seen = evidence.sentence(
+        `${ranDry} ${evidence.during(failing)}: ${formatNumber(timeoutsIn(failing))} calls failed after waiting ${formatMs(pool.timeout)} for a connection`,
+      );
+      return [{ weight: timeoutsIn(failing), message: `${seen} ${remedy(evidence, service, pool, failing)}` }];
+    }
+    // A pool's timeout is often longer than its callers' patience, and then the wait is all there is to see.
+    const waitMs = evidence.value(`${name}.pool_wait_p99_ms`);
+    if (!(waitMs >= WAIT_LEAST_MS && waitMs >= evidence.value(`${name}.p99_ms`) / 2)) return [];
+    const slow = timeline.longest((span) => timeline.mean(`${name}.p99_ms`, span) >= waitMs / 4, LEAST_S);
+    const isUnjudged = scenario.slo.length === 0 && waitMs >= UNJUDGED_WAIT_LEAST_MS;
+    if (!slow || !(evidence.harm(service, slow) || evidence.breaksObjective || isUnjudged)) return [];
+    const seen = evidence.sentence(
+      `${ranDry}: the p99 wait for a connection was ${formatMs(waitMs)}, and "${name}" was slowest ${evidence.during(slow)}`,
     );
-    return [{ weight: timeouts + timeline.lengthS(span), message: `${seen} ${remedy(evidence, service, pool, span)}` }];
+    return [{ weight: 0, message: `${seen} ${remedy(evidence, service, pool, slow)}` }];
   });
 }
 

@@ -1,9 +1,9 @@
 import { least } from "d3-array";
-import { allSteps, targetOf } from "../../../sim/scenario/graph.js";
+import { targetOf } from "../../../sim/scenario/graph.js";
 import { formatNumber } from "../../report/format.js";
 import type { Evidence, Observation } from "../evidence.js";
-import { resourceOf, type Saturation, saturationsOf } from "../saturations.js";
-import { percent, tryNext } from "../words.js";
+import { calleesOf, resourceOf, type Saturation, saturationsOf } from "../saturations.js";
+import { tryNext } from "../words.js";
 
 /** The first resource to run out, and the next service that followed. */
 export function saturation(evidence: Evidence): Observation[] {
@@ -21,19 +21,12 @@ export function saturation(evidence: Evidence): Observation[] {
     (other) => other.span.from,
   );
   const queued = timeline.max(`${service}.queue_max`, span);
-  const seen = evidence.inWorstRun(
-    `${resourceOf(first)} were the first to saturate: ${percent(Math.min(1, timeline.mean(`${service}.${metric}`, span)))} ` +
-      `in use ${evidence.during(span)}${queued > 0 ? `, with up to ${formatNumber(queued)} requests waiting on one instance` : ""}.`,
+  const seen = evidence.sentence(
+    `${resourceOf(first)} were the first to saturate: ${Math.round(100 * timeline.mean(`${service}.${metric}`, span))}% ` +
+      `in use ${evidence.during(span)}${queued > 0 ? `, with up to ${formatNumber(queued)} requests waiting on one instance` : ""}`,
   );
   const then = second ? ` Next were ${resourceOf(second)}, at ${evidence.moment(second.span.from)}.` : "";
   return [{ weight: 1, message: `${seen}${then} ${remedy(evidence, first)}` }];
-}
-
-function calleesOf({ scenario }: Evidence, service: string): string[] {
-  const targets = allSteps(scenario.services[service]).flatMap(({ step }) =>
-    step.call === undefined ? [] : [targetOf(scenario, step.call)],
-  );
-  return targets.filter(({ kind }) => kind === "service").map(({ name }) => name);
 }
 
 function remedy(evidence: Evidence, { service, metric, span }: Saturation): string {
@@ -47,7 +40,8 @@ function remedy(evidence: Evidence, { service, metric, span }: Saturation): stri
     return tryNext("more instances", limit);
   const waitsOnCalls = calleesOf(evidence, service).length > 0;
   return tryNext(
-    "more `workers` or instances",
+    "more `workers`",
+    "more instances",
     waitsOnCalls ? "a shorter `timeout` on the calls that hold them" : limit,
   );
 }

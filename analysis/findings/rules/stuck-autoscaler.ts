@@ -23,8 +23,8 @@ function atMaximum(evidence: Evidence, shortage: Shortage): Observation | undefi
   if (from === undefined || fleetAt(span.to - 1) !== autoscale.max) return undefined;
   const capped = { from, to: span.to };
   if (timeline.lengthS(capped) < PATIENCE_S) return undefined;
-  const seen = evidence.inWorstRun(
-    `the autoscaler was at its maximum of ${autoscale.max} ${evidence.during(capped)}, and ${resourceOf(shortage)} were still full.`,
+  const seen = evidence.sentence(
+    `the autoscaler was at its maximum of ${autoscale.max} ${evidence.during(capped)}, and ${resourceOf(shortage)} were still full`,
   );
   const next = tryNext("a higher `autoscale.max`, if what it calls can take more");
   return { weight: timeline.lengthS(capped), message: `${seen} ${next}` };
@@ -38,9 +38,9 @@ function blind(evidence: Evidence, shortage: Shortage): Observation | undefined 
     return undefined;
   const [first, last] = [fleetAt(span.from), fleetAt(span.to - 1)];
   const did = last < first ? `shrank it from ${first} instances to ${last}` : "added nothing";
-  const seen = evidence.inWorstRun(
+  const seen = evidence.sentence(
     `${resourceOf(shortage)} were full ${evidence.during(span)}, yet the autoscaler ${did}: ` +
-      `it does not watch workers, and CPU stood at ${percent(timeline.mean(`${service}.cpu`, span) || 0)}.`,
+      `it does not watch workers, and CPU stood at ${percent(timeline.mean(`${service}.cpu`, span) || 0)}`,
   );
   return { weight: timeline.lengthS(span), message: `${seen} ${tryNext("a target on `autoscale.busy`")}` };
 }

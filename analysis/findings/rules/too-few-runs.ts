@@ -1,6 +1,6 @@
-import { greatest } from "d3-array";
+import { deviation, greatest } from "d3-array";
 import { formatChange, formatDifference, formatNumber } from "../../report/format.js";
-import { excludesZero, pairedDifference } from "../../statistics.js";
+import { excludesZero, pairedDifference, type Sample } from "../../statistics.js";
 import type { Result } from "../../summary.js";
 import type { Evidence, Observation } from "../evidence.js";
 
@@ -17,6 +17,8 @@ export function tooFewRuns(evidence: Evidence): Observation[] {
   const found = Object.keys(evidence.scenario.clients).flatMap((client) => {
     const rateOf = ({ metrics }: Result): number => metrics[`${client}.success_rate`]?.mean ?? Number.NaN;
     const best = greatest(rivals, rateOf);
+    // With one run nothing can be told apart, and the best of the variants says so for all.
+    if (evidence.runs === 1 && rivals.some((rival) => rival !== base && rateOf(rival) > rateOf(result))) return [];
     const runnerUp = base && best && rateOf(result) > rateOf(best) ? best : undefined;
     return [...new Set([runnerUp, base])].flatMap((rival) => (rival ? unsettled(evidence, rival, client) : []));
   });
@@ -25,7 +27,8 @@ export function tooFewRuns(evidence: Evidence): Observation[] {
 
 function unsettled({ result, runs }: Evidence, rival: Result, client: string): Observation[] {
   const name = `${client}.success_rate`;
-  const gap = pairedDifference(result.metrics[name]?.values ?? [], rival.metrics[name]?.values ?? [], name);
+  const [own, theirs] = [result, rival].map(({ metrics }) => metrics[name]?.values ?? []);
+  const gap = pairedDifference(own, theirs, name);
   if (gap.mean === null || Math.abs(gap.mean) < GAP_LEAST || excludesZero(gap)) return [];
   const pair = `"${result.variant}" from "${rival.variant}"`;
   const weight = Math.abs(gap.mean);
@@ -33,13 +36,17 @@ function unsettled({ result, runs }: Evidence, rival: Result, client: string): O
     const seen = `One run cannot tell ${pair}: the success rate of "${client}" differs by ${formatChange(gap.mean, "share")}`;
     return [{ weight, message: `${seen}, with no interval. Try \`--runs 10\`.` }];
   }
-  // An interval narrows with the root of the runs. Twice the least that would do leaves room for the gap to be smaller.
-  const margin = Math.max(gap.high - gap.mean, gap.mean - gap.low);
-  const needed = 10 * Math.ceil((2 * runs * (margin / gap.mean) ** 2) / 10);
+  const needed = 10 * Math.ceil(Math.max(2 * runs, runsToShow(own, theirs, gap.mean)) / 10);
   const next =
     needed <= RUNS_SUGGESTED_MAX
       ? `Try \`--runs ${needed}\`.`
       : `A gap this small would take over ${formatNumber(RUNS_SUGGESTED_MAX)} runs to show, so choose on other grounds.`;
   const seen = `${runs} runs are too few to tell ${pair}: the success rate of "${client}" differs by ${formatDifference(gap, "share")}.`;
   return [{ weight, message: `${seen} ${next}` }];
+}
+
+/** The usual sample size for a paired test: a real gap of this size then shows four times in five. */
+function runsToShow(own: Sample, theirs: Sample, gap: number): number {
+  const spread = deviation(own, (value, run) => (value === null || theirs[run] === null ? null : value - theirs[run]));
+  return (((1.96 + 0.84) * (spread ?? 0)) / gap) ** 2;
 }

@@ -19,7 +19,7 @@ export function worseThanBase(evidence: Evidence): Observation[] {
   const next =
     gainers.length > 0
       ? `In exchange more ${listed(gainers.map((client) => `"${client}"`))} requests succeed: ship it only if you mean that trade.`
-      : `Keep "${base.variant}" for this case, or try the change with other settings or more headroom.`;
+      : "Try it with other settings or more headroom, and ship it only if other cases make up for this.";
   const losses = clients.flatMap((client) => lessSuccess(result, base, client) ?? slower(result, base, client) ?? []);
   return losses
     .sort((a, b) => b.weight - a.weight)
