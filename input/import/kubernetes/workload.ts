@@ -71,11 +71,15 @@ function resourcesOf(
   const cores = cpuLimit?.quantity() || Math.ceil(cpu?.amount ?? 1);
   const limitBytes = memoryLimit?.quantity() || undefined;
   const roomBytes = Math.min(limitBytes ?? Infinity, memory?.amount ?? Infinity);
+  // Small enough that a thousand requests at once fit, so that no guess makes up an OOM kill.
   const memoryKeys = {
     limit: memoryLimit?.noting(limitBytes && bytesText(limitBytes)),
     request: memory?.leaf,
     base: guessed(bytesText(Math.floor(roomBytes / 2 / MIB) * MIB), "what an idle process holds"),
-    per_request: guessed(roomBytes < 64 * MIB ? 0 : "256Ki", "what a request holds while it is worked on"),
+    per_request: guessed(
+      bytesText(Math.min(256, Math.floor(roomBytes / 4 / MIB)) * 1024),
+      "what a request holds while it is worked on",
+    ),
   };
   const keys = {
     cores: cpuLimit?.quantity()

@@ -119,7 +119,7 @@ function upstreamOf(
       ? noted(0, main.pass.at, "with a variable in the URL, no failure is remembered")
       : undefined,
     ...settings,
-    health_check: checks[0] && healthCheckIn(checks[0].route, checks[0].check, log),
+    health_check: checks[0] && main && healthCheckIn(checks[0].route, checks[0].check, main, log),
   };
   return {
     name: block?.args[0] ?? address.host ?? address.label,

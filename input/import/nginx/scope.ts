@@ -1,4 +1,4 @@
-import { runInNewContext } from "node:vm";
+import { type Context, createContext, Script } from "node:vm";
 import { refuse } from "../log.js";
 import { locationOf } from "./forms.js";
 import type { Directive } from "./parse.js";
@@ -52,43 +52,62 @@ interface Location {
   path: string;
 }
 
-const found = new WeakMap<Scope, Map<string, Scope | undefined>>();
+/** The locations straight inside one block, and what has been looked up among them. */
+interface Index {
+  exact: Map<string, Location>;
+  prefixes: Map<string, Location>;
+  patterns: Location[];
+  found: Map<string, Location | undefined>;
+}
+
+const indexes = new WeakMap<Scope, Index>();
+
+function indexOf(scope: Scope): Index {
+  const known = indexes.get(scope);
+  if (known) return known;
+  const index: Index = { exact: new Map(), prefixes: new Map(), patterns: [], found: new Map() };
+  for (const child of scope.children.filter(({ directive }) => directive.name === "location")) {
+    const location = { scope: child, ...locationOf(child.directive) };
+    const byPath = /[=@]/.test(location.modifier) ? index.exact : index.prefixes;
+    if (location.modifier.startsWith("~")) index.patterns.push(location);
+    else if (!byPath.has(location.path)) byPath.set(location.path, location);
+  }
+  indexes.set(scope, index);
+  return index;
+}
 
 /** The location of a server that `@name` or `/uri` leads to. */
 export function locationFor(server: Scope, target: string): Scope | undefined {
-  const known = found.get(server) ?? new Map<string, Scope | undefined>();
-  found.set(server, known);
-  if (!known.has(target)) known.set(target, search(server, target.split("?")[0])?.scope);
-  return known.get(target);
+  const { found } = indexOf(server);
+  if (!found.has(target)) found.set(target, search(server, target.split("?")[0]));
+  return found.get(target)?.scope;
 }
 
 /** An exact match, else the longest prefix and what is inside it, unless a pattern matches. */
 function search(scope: Scope, uri: string): Location | undefined {
-  const locations = scope.children
-    .filter(({ directive }) => directive.name === "location")
-    .map((child) => ({ scope: child, ...locationOf(child.directive) }));
-  const exact = locations.find(({ modifier, path }) => (modifier === "=" || modifier === "@") && path === uri);
-  if (exact || uri.startsWith("@")) return exact;
-  const [prefix] = locations
-    .filter(({ modifier, path }) => (modifier === "" || modifier === "^~") && uri.startsWith(path))
-    .sort((a, b) => b.path.length - a.path.length);
+  const { exact, prefixes, patterns } = indexOf(scope);
+  if (exact.has(uri) || uri.startsWith("@")) return exact.get(uri);
+  let prefix: Location | undefined;
+  for (let length = uri.length; length > 0 && !prefix; length--) prefix = prefixes.get(uri.slice(0, length));
   const inner = prefix && search(prefix.scope, uri);
   if (inner && /^[=~]/.test(inner.modifier)) return inner;
-  const pattern = prefix?.modifier === "^~" ? undefined : firstMatch(locations, uri);
+  const pattern = prefix?.modifier === "^~" ? undefined : firstMatch(patterns, uri);
   return pattern ? (search(pattern.scope, uri) ?? pattern) : (inner ?? prefix);
 }
 
 const MATCH_TIME_MAX_MS = 1000;
+const MATCH = new Script("find()");
+let sandbox: Context | undefined;
 
-function firstMatch(locations: Location[], uri: string): Location | undefined {
-  const candidates = locations.filter(({ modifier }) => modifier.startsWith("~"));
-  if (candidates.length === 0) return undefined;
-  const find = (): Location | undefined => candidates.find((location) => patternOf(location)?.test(uri));
+function firstMatch(patterns: Location[], uri: string): Location | undefined {
+  if (patterns.length === 0) return undefined;
+  sandbox ??= createContext();
+  sandbox.find = (): Location | undefined => patterns.find((location) => patternOf(location)?.test(uri));
   try {
     // The patterns are the user's and can backtrack without end; only a script's time limit interrupts one.
-    return runInNewContext("find()", { find }, { timeout: MATCH_TIME_MAX_MS });
+    return MATCH.runInContext(sandbox, { timeout: MATCH_TIME_MAX_MS });
   } catch {
-    return refuse(candidates[0].scope.directive.at, "A location's pattern, here or below, takes too long to match.");
+    return refuse(patterns[0].scope.directive.at, "A location's pattern, here or below, takes too long to match.");
   }
 }
 

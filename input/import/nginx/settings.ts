@@ -12,7 +12,7 @@ export interface Zones {
   caches: Map<string, Directive>;
 }
 
-const TIMEOUT_DEFAULT = "60s";
+const TIMEOUT_DEFAULT_MS = 60_000;
 
 /** The proxy keys that a location sets, or inherits. */
 export function settingsOf(route: Route, zones: Zones, log: Log): Keys {
@@ -152,24 +152,29 @@ function storeOf(use: Directive, zones: Zones, log: Log): Keys {
   };
 }
 
-/** A probe has no timeout of its own: it takes that of the location that it stands in. */
-export function healthCheckIn(route: Route, directive: Directive, log: Log): Block {
+function timeoutsOf(route: Route): [connect: unknown, read: unknown] {
+  const textOf = (name: string): unknown => timeOf(setting(route, name))?.value ?? timeText(TIMEOUT_DEFAULT_MS);
+  return [textOf("connect_timeout"), textOf("read_timeout")];
+}
+
+/** A probe takes the timeouts of the location that it stands in, which need not be that of the requests, `main`. */
+export function healthCheckIn(route: Route, directive: Directive, main: Route, log: Log): Block {
   const { at } = directive;
   const check = healthCheckOf(directive);
   if (check.match !== undefined) log.leaveOut(at, "`match=`: say what makes a probe fail in the service's `health`.");
+  const [connect, read] = timeoutsOf(route);
+  const hasOwn = timeoutsOf(main).join() !== [connect, read].join();
+  if (hasOwn && connect !== read) {
+    log.leaveOut(at, `This probe waits ${read} for a host that has vanished, where NGINX waits ${connect} to connect.`);
+  }
   const given = (value: unknown): Leaf | undefined => (value === undefined ? undefined : noted(value, at));
   const keys = {
     interval: noted(positiveTimeText(check.interval ?? 5000), at),
-    timeout: timeOf(setting(route, "read_timeout")) ?? noted(TIMEOUT_DEFAULT, at, "NGINX's default read timeout"),
+    timeout: hasOwn ? noted(read, setting(route, "read_timeout")?.at ?? at) : undefined,
     fails: given(check.fails),
     passes: given(check.passes),
     jitter: given(check.jitter && timeText(check.jitter)),
     mandatory: given(check.mandatory),
   };
-  const connect = setting(route, "connect_timeout");
-  const connectTimeout = timeOf(connect)?.value ?? TIMEOUT_DEFAULT;
-  if (connect && connectTimeout !== keys.timeout.value) {
-    log.leaveOut(at, `A probe has one timeout, the read timeout, though its \`${connect.name}\` differs.`);
-  }
   return new Block(keys, { from: at });
 }
