@@ -7,7 +7,6 @@ export interface Range {
 export const TOLERANCES = {
   successRate: (): number => 0.01,
   share: (): number => 0.02,
-  /** The 3 ms is for what the model leaves out: connecting, parsing, and timers that fire late. */
   meanMs: (realMs: number): number => 0.05 * realMs + 3,
 };
 

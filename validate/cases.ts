@@ -30,6 +30,7 @@ function having(group: Record<string, unknown>, plain: Backend): Backend {
   return { ...plain, group };
 }
 
+// Where a pick depends on what is still open, requests are far apart, so that a late timer does not change it.
 const BALANCING: Case[] = [
   {
     name: "weights",
@@ -46,8 +47,8 @@ const BALANCING: Case[] = [
   {
     name: "least-conn",
     about: "weighted least_conn over backends of different speeds",
-    load: steady(50),
-    backends: [backend("a", 70), having({ weight: 3 }, backend("b", 310)), backend("c", 150)],
+    load: steady(12),
+    backends: [backend("a", 280), having({ weight: 3 }, backend("b", 1280)), backend("c", 610)],
     nginx: { upstream: "least_conn; server <a>; server <b> weight=3; server <c>;" },
     proxy: { ...NGINX, balance: "least_conn" },
   },
@@ -59,6 +60,14 @@ const BALANCING: Case[] = [
     backends: [backend("a", 40), having({ fail_timeout: "1s" }, backend("b", 60, ["refuse", 2, 5])), backend("c", 90)],
     nginx: { upstream: "hash $arg_key; server <a>; server <b> fail_timeout=1s; server <c>;" },
     proxy: { ...NGINX, balance: "hash" },
+  },
+  {
+    name: "random-two",
+    about: "the less busy of two random backends, one of which is slow",
+    load: steady(12),
+    backends: [backend("a", 280), backend("b", 1450)],
+    nginx: { upstream: "random two; server <a>; server <b>;" },
+    proxy: { ...NGINX, balance: "random_two" },
   },
   {
     name: "backup",
@@ -75,8 +84,8 @@ const BALANCING: Case[] = [
   {
     name: "max-conns",
     about: "more load than max_conns lets through",
-    load: steady(25),
-    backends: [having({ max_conns: 2 }, backend("a", 220)), having({ max_conns: 3 }, backend("b", 380))],
+    load: steady(10),
+    backends: [having({ max_conns: 2 }, backend("a", 530)), having({ max_conns: 3 }, backend("b", 930))],
     nginx: { upstream: "server <a> max_conns=2; server <b> max_conns=3;" },
     proxy: NGINX,
   },

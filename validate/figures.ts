@@ -19,7 +19,8 @@ export interface Line {
   agrees: boolean;
 }
 
-export function linesOf({ backends }: Case, real: Figures, runs: Figures[]): Line[] {
+export function linesOf({ backends }: Case, measured: Figures, overheadMs: number, runs: Figures[]): Line[] {
+  const real = { ...measured, meanMs: measured.meanMs - overheadMs };
   function line(figure: string, kind: keyof typeof TOLERANCES, read: (figures: Figures) => number): Line {
     const model = rangeOf(runs.map(read));
     const agrees = distance(read(real), model) <= TOLERANCES[kind](read(real));
@@ -28,7 +29,7 @@ export function linesOf({ backends }: Case, real: Figures, runs: Figures[]): Lin
   return [
     line("success rate", "successRate", ({ successRate }) => successRate),
     line("degraded", "share", ({ degradedRate }) => degradedRate),
-    line("mean latency", "meanMs", ({ meanMs }) => meanMs),
+    line(`mean latency, less ${overheadMs.toFixed(1)} ms of overhead`, "meanMs", ({ meanMs }) => meanMs),
     ...backends.map(({ name }, index) => line(`sent to ${name}`, "share", ({ shares }) => shares[index])),
   ].filter(({ figure, real, model }) => figure !== "degraded" || real > 0 || model.high > 0);
 }

@@ -6,7 +6,9 @@ import { formatValue } from "../analysis/report/format.js";
 import { type Column, type TableRow, table } from "../analysis/report/terminal/table.js";
 import { UserError } from "../sim/kernel/errors.js";
 import { CASES, type Case } from "./cases.js";
-import { type Figures, type Line, linesOf } from "./figures.js";
+import { controlsFor, overheadMsOf } from "./controls.js";
+import { secondsOf } from "./experiment.js";
+import { type Line, linesOf } from "./figures.js";
 import { playInModel, RUNS, scenarioOf } from "./in-model.js";
 import { CONFIG_FILE, findNginx, type Nginx } from "./nginx.js";
 import { playOnNginx } from "./on-nginx.js";
@@ -30,14 +32,16 @@ function casesNamed(names: string[]): Case[] {
 
 /** The model runs only once nginx is done with them all: it would hold up the backends' timers. */
 async function playTogether(cases: Case[], nginx: Nginx, root: string, signal: AbortSignal): Promise<Line[][]> {
-  const folders = await Promise.all(cases.map(({ name }) => mkdtemp(join(root, name))));
-  const plays = cases.map((played, index) => playOnNginx(played, nginx, folders[index], signal));
+  const all = [...cases, ...controlsFor(Math.max(...cases.map(secondsOf)))];
+  const folders = await Promise.all(all.map(({ name }) => mkdtemp(join(root, name))));
+  const plays = all.map((played, index) => playOnNginx(played, nginx, folders[index], signal));
   await Promise.allSettled(plays);
-  const real: Figures[] = await Promise.all(plays);
+  const real = await Promise.all(plays);
   return Promise.all(
     cases.map(async (played, index) => {
       const scenario = await scenarioOf(played, join(folders[index], CONFIG_FILE));
-      return linesOf(played, real[index], playInModel(played, scenario));
+      const overheadMs = overheadMsOf(real[index], real.slice(cases.length));
+      return linesOf(played, real[index], overheadMs, playInModel(played, scenario));
     }),
   );
 }

@@ -9,8 +9,13 @@ import { CONFIG_FILE, configOf, freePort, type Nginx, withNginx } from "./nginx.
 /** Time for nginx's worker to start. */
 const LEAD_MS = 200;
 
+export interface Measured extends Figures {
+  /** The share of successes that the cache answered without an attempt. */
+  hitShare: number;
+}
+
 /** Plays the case against a real nginx, in real time. It leaves the configuration in `folder`. */
-export async function playOnNginx(played: Case, nginx: Nginx, folder: string, signal: AbortSignal): Promise<Figures> {
+export async function playOnNginx(played: Case, nginx: Nginx, folder: string, signal: AbortSignal): Promise<Measured> {
   const backends = [...played.backends, SPARE].map((script) => new ScriptedBackend(script));
   try {
     for (const backend of backends) await backend.open();
@@ -27,6 +32,7 @@ export async function playOnNginx(played: Case, nginx: Nginx, folder: string, si
       successRate: successes.length / answers.length,
       degradedRate: successes.filter(isDegraded).length / answers.length,
       meanMs: successes.reduce((sum, { tookMs }) => sum + tookMs, 0) / successes.length,
+      hitShare: successes.filter(({ cache }) => cache === "HIT" || cache === "UPDATING").length / successes.length,
       shares: played.backends.map((_, index) => backends[index].received / answers.length),
     };
   } finally {
