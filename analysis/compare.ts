@@ -51,7 +51,7 @@ export async function compareCells(given: Cell[], session: Session): Promise<Com
 
 async function runCells(cells: Cell[], session: Session): Promise<Judged[]> {
   function* jobs(): Generator<Job> {
-    for (const { scenario } of cells) yield* jobsOf(scenario, true);
+    for (const { scenario } of cells) yield* jobsOf(scenario, { series: true });
   }
   const { runs } = cells[0].scenario;
   const judged: Judged[] = [];

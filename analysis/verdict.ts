@@ -48,7 +48,9 @@ function aboutOne(standing: Standing): string[] {
       ? `The objectives break in ${broken.length} of ${cases.length} cases`
       : count === 1
         ? "The objective is broken"
-        : `${rules.length} of ${count} objectives ${rules.length === 1 ? "is" : "are"} broken`;
+        : rules.length === count
+          ? "Every objective is broken"
+          : `${rules.length} of ${count} objectives ${rules.length === 1 ? "is" : "are"} broken`;
   return [`${head}: ${failure}${cases.length > 1 ? ` of "${worst.result.case}"` : ""}.`, sentenceCase(figures)];
 }
 

@@ -2,9 +2,8 @@ import { shellWord } from "../analysis/report/shell.js";
 import type { Result } from "../analysis/summary.js";
 import type { LoadedScenario } from "../input/scenario-file.js";
 import { filesOf } from "../library/results.js";
-import { namesFor, type Outcome } from "../library/run.js";
+import { cellFlagsOf, namesFor, type Outcome } from "../library/run.js";
 import type { RunOptions } from "../library/session.js";
-import { BASE } from "../sim/scenario/cells.js";
 import type { RunFlags } from "./flags.js";
 import { perform } from "./perform.js";
 
@@ -15,19 +14,18 @@ export function performComparison(
   work: (scenarios: LoadedScenario[], options: RunOptions) => Promise<Outcome>,
 ): Promise<Outcome> {
   /** The command that runs the result's cell alone, or with `seed` one run of it. */
-  function replayOf({ summary, origins }: Outcome, result: Result, seed?: number): string[] {
-    const { scenario, variant } = origins[summary.results.indexOf(result)];
-    const [ownSeed, runs] = seed === undefined ? [flags.seed, flags.runs] : [seed, 1];
-    const given = (flag: string, value?: string | number): string[] =>
-      value === undefined ? [] : [flag, String(value)];
+  function replayOf(outcome: Outcome, result: Result, seed?: number): string[] {
+    const { scenario } = outcome.origins[outcome.summary.results.indexOf(result)];
+    // Several files all ran with the first one's seed and runs.
+    const shared = sources.length > 1 ? outcome.summary : flags;
+    const sampling = (["seed", "runs"] as const).flatMap((key) =>
+      shared[key] === undefined ? [] : [`--${key}`, String(shared[key])],
+    );
     return [
-      ...["brownout", "run", sources[scenario]],
-      ...given("--variant", variant === BASE ? undefined : variant),
-      ...given("--case", result.case === BASE ? undefined : result.case),
+      ...["brownout", "run", sources[scenario], ...cellFlagsOf(outcome, result, seed)],
+      ...(seed === undefined ? sampling : []),
       ...(flags.set ?? []).flatMap((assignment) => ["--set", assignment]),
-      ...given("--policies", flags.policies),
-      ...given("--seed", ownSeed),
-      ...given("--runs", runs),
+      ...outcome.flags,
     ].map(shellWord);
   }
 

@@ -2,6 +2,7 @@
 import { CommanderError } from "commander";
 import { UserError } from "../sim/kernel/errors.js";
 import { EXIT } from "./exit.js";
+import { holdYoungHeap } from "./heap.js";
 import { exitInterrupted, handleInterrupts, Interrupted } from "./interrupt.js";
 import { note, surviveClosedPipes } from "./print.js";
 import { createProgram } from "./program.js";
@@ -23,6 +24,7 @@ function exitCodeAfter(error: unknown): number {
   return EXIT.bug.code;
 }
 
+holdYoungHeap(true);
 surviveClosedPipes();
 handleInterrupts();
 try {

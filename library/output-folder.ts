@@ -179,11 +179,12 @@ function swapFolder(target: string, staging: string, { ours }: Ownership): boole
   try {
     renameSync(join(aside, basename(staging), "new"), target);
   } catch (error) {
-    if (!existsSync(target)) renameSync(aside, target);
+    // If another command has put its results there meanwhile, the earlier ones are no longer wanted.
+    if (["ENOTEMPTY", "EEXIST"].includes(codeOf(error) ?? "")) removeStaging(aside);
+    else renameSync(aside, target);
     throw error;
-  } finally {
-    if (existsSync(target)) tidy(() => removeStaging(aside));
   }
+  tidy(() => removeStaging(aside));
   return true;
 }
 

@@ -1,8 +1,9 @@
 import { isScalar, visit, Document as YamlDocument } from "yaml";
 import type { OutputFiles } from "../analysis/report/files.js";
+import { shellLine } from "../analysis/report/shell.js";
 import type { Document } from "../sim/scenario/paths.js";
 import { checkOutputFolder, writeOutputFolder } from "./output-folder.js";
-import type { Outcome } from "./run.js";
+import { cellFlagsOf, fileNameOf, type Outcome } from "./run.js";
 
 /** A document as a file that reads back the same. `comment` goes on top. */
 export function scenarioYaml(document: Document, comment?: string): string {
@@ -28,14 +29,25 @@ export async function filesOf(outcome: Outcome): Promise<OutputFiles> {
     import("../analysis/report/csv.js"),
   ]);
   const { summary, cells, documents, command } = outcome;
-  const files = await comparisonReport({ summary, cells }, command);
-  files.set("summary.json", `${JSON.stringify(summary)}\n`);
+  const report = comparisonReport({ summary, cells }, command, (result) => {
+    const file = fileNameOf(outcome.origins[summary.results.indexOf(result)].scenario);
+    return shellLine([
+      "brownout",
+      "run",
+      file,
+      ...cellFlagsOf(outcome, result, result.worst_run.seed),
+      ...outcome.flags,
+    ]);
+  });
+  // The pictures are drawn on another thread meanwhile.
+  const files: OutputFiles = new Map();
+  files.set("summary.json", Buffer.from(`${JSON.stringify(summary)}\n`));
   files.set("runs.csv", runsCsv(summary));
-  files.set("series.csv", seriesCsv(summary));
+  files.set("series.csv", Buffer.from(seriesCsv(summary)));
   for (const [name, document] of documents) {
     files.set(name, scenarioYaml(document, `To get this result again with Brownout ${summary.version}: ${command}`));
   }
-  return files;
+  return new Map([...(await report), ...files]);
 }
 
 /** Writes the report, charts, tables and scenario. Removes and replaces only what Brownout wrote there before. */

@@ -1,7 +1,7 @@
 import { parse } from "node:path";
 import { compareCells } from "../analysis/compare.js";
 import { shellLine } from "../analysis/report/shell.js";
-import type { Comparison } from "../analysis/summary.js";
+import type { Comparison, Result } from "../analysis/summary.js";
 import type { LoadedScenario } from "../input/scenario-file.js";
 import { type Diagnostic, formatDiagnostic } from "../input/source.js";
 import { UserError } from "../sim/kernel/errors.js";
@@ -17,6 +17,8 @@ export interface Outcome extends Comparison {
   documents: Map<string, Document>;
   /** The command that gives the same result from those files. */
   command: string;
+  /** The flags that any command needs to read those files. */
+  flags: string[];
   /** For each cell: which of the scenarios it is from, and its variant's name there. */
   origins: { scenario: number; variant: string }[];
 }
@@ -32,7 +34,6 @@ export interface CellOptions {
 export async function run(source: ScenarioSource, options: RunOptions & CellOptions = {}): Promise<Outcome> {
   const loaded = await load(source, options);
   const cell = chosenCell(loaded, options.variant, options.case);
-  const flags = Object.entries({ "--variant": cell.variant, "--case": cell.case }).filter(([, name]) => name !== BASE);
   return {
     ...(await runCells(
       [cell],
@@ -40,7 +41,7 @@ export async function run(source: ScenarioSource, options: RunOptions & CellOpti
       options,
     )),
     documents: new Map([[fileNameOf(0), narrowedTo(cell)]]),
-    command: commandOf(["run", fileNameOf(0), ...flags.flat()], options),
+    ...replayOf(["run", fileNameOf(0), ...namingFlags(cell.variant, cell.case)], options),
     origins: [{ scenario: 0, variant: cell.variant }],
   };
 }
@@ -66,7 +67,7 @@ export async function compare(sources: ScenarioSource | ScenarioSource[], option
       options,
     )),
     documents,
-    command: commandOf(["compare", ...documents.keys()], options),
+    ...replayOf(["compare", ...documents.keys()], options),
     origins: entries.map(({ cell, scenario }) => ({ scenario, variant: cell.variant })),
   };
 }
@@ -76,12 +77,25 @@ function runCells(cells: Cell[], warnings: Diagnostic[], options: RunOptions): P
   return withSession(options, (session) => compareCells(cells, session));
 }
 
-function fileNameOf(index: number): string {
+/** The flags that pick out one of an outcome's results, and with `seed` one run of it. */
+export function cellFlagsOf({ summary, origins }: Outcome, result: Result, seed?: number): string[] {
+  const { variant } = origins[summary.results.indexOf(result)];
+  return [...namingFlags(variant, result.case), ...(seed === undefined ? [] : ["--seed", String(seed), "--runs", "1"])];
+}
+
+function namingFlags(variant: string, inCase: string): string[] {
+  return Object.entries({ "--variant": variant, "--case": inCase })
+    .filter(([, name]) => name !== BASE)
+    .flat();
+}
+
+export function fileNameOf(index: number): string {
   return index === 0 ? "scenario.yaml" : `scenario-${index + 1}.yaml`;
 }
 
-function commandOf(words: string[], { policies }: RunOptions): string {
-  return shellLine(["brownout", ...words, ...(policies === undefined ? [] : ["--policies", String(policies)])]);
+function replayOf(words: string[], { policies }: RunOptions): Pick<Outcome, "command" | "flags"> {
+  const flags = policies === undefined ? [] : ["--policies", String(policies)];
+  return { command: shellLine(["brownout", ...words, ...flags]), flags };
 }
 
 /** A name for each that tells it from the others: its own, else its file's, else its own with a number. */

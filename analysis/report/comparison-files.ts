@@ -16,7 +16,7 @@ export async function comparisonReport(
   replayCommand: (result: Result) => string = ({ worst_run }) => `${command} --seed ${worst_run.seed} --runs 1`,
 ): Promise<OutputFiles> {
   const view = viewOf(comparison, { command, replayCommand });
-  // The pictures are drawn on other threads while this one makes the page.
+  // Other threads draw the pictures and compress the page's data, each while this one works on the other.
   const [charts, page] = await Promise.all([chartFiles(comparisonCharts(view)), comparisonPage(view)]);
   return new Map([["report.html", page], ["report.md", comparisonMarkdown(view)], ...charts]);
 }

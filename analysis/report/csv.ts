@@ -9,9 +9,12 @@ export function csvOf(rows: Field[][]): string {
   return stringify(rows, { escape_formulas: true, cast: { boolean: String } });
 }
 
-/** Figures need no quoting, and there can be millions of them, so only the text before them goes through `csvOf`. */
+/**
+ * Figures need no quoting and there can be millions, so only the text before them goes through `csvOf`. JSON writes
+ * numbers without making a string of each.
+ */
 function lineOf(labels: string, figures: (number | null | undefined)[]): string {
-  return `${labels.slice(0, -1)},${figures.join(",")}\n`;
+  return `${labels.slice(0, -1)},${JSON.stringify(figures).slice(1, -1).replaceAll("null", "")}\n`;
 }
 
 function keysOfAll(records: object[]): string[] {

@@ -4,9 +4,13 @@ import type { Scenario } from "../../sim/scenario/scenario.js";
 import type { Job, Session } from "./runner.js";
 
 /** A scenario's runs. Run i has the same seed in every scenario, which is what pairs them. */
-export function* jobsOf(scenario: Scenario, series: boolean, firstRun: number = 0): Generator<Job> {
+export function* jobsOf(
+  scenario: Scenario,
+  wanted: Pick<Job, "series" | "instanceMetrics">,
+  firstRun: number = 0,
+): Generator<Job> {
   for (let run = firstRun; run < firstRun + scenario.runs; run++) {
-    yield { scenario, seed: seedOfRun(scenario.seed, run), series };
+    yield { scenario, seed: seedOfRun(scenario.seed, run), ...wanted };
   }
 }
 

@@ -1,5 +1,6 @@
 import { LimitError, UserError } from "../../sim/kernel/errors.js";
 import type { RunResult, RunTimeline } from "../../sim/metrics/run-result.js";
+import type { Job } from "./runner.js";
 
 /** A result whose series lie end to end in one buffer, which is far cheaper to move than hundreds of arrays. */
 export interface PackedResult extends Omit<RunResult, "timeline"> {
@@ -57,7 +58,7 @@ export function outOfMemory(): LimitError {
 /** What a thread is given at once. Runs of one scenario share one copy of it. */
 export interface Batch {
   scenarios: Map<number, Uint8Array>;
-  runs: { scenario: number; seed: number; series: boolean }[];
+  runs: (Omit<Job, "scenario"> & { scenario: number })[];
 }
 
 export interface BatchDone {

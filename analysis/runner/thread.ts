@@ -2,6 +2,7 @@
 import { deserialize } from "node:v8";
 import { Tinypool } from "tinypool";
 import { UserError } from "../../sim/kernel/errors.js";
+import type { RunResult } from "../../sim/metrics/run-result.js";
 import { type Policies, simulate } from "../../sim/model/simulate.js";
 import type { Scenario } from "../../sim/scenario/scenario.js";
 import { BATCH_MS, type Batch, type BatchDone, failureOf, type Outcome, outOfMemory, packResult } from "./messages.js";
@@ -19,11 +20,28 @@ function explained(error: unknown): unknown {
   return frame ? new UserError(`A custom policy failed ${frame.trim()}: ${error.message}`) : error;
 }
 
-async function outcomeOf({ scenario: id, seed, series }: Batch["runs"][number], batch: Batch): Promise<Outcome> {
+function withoutInstances(
+  metrics: RunResult["metrics"],
+  { services }: Scenario,
+  wanted: string[],
+): RunResult["metrics"] {
+  const kept: RunResult["metrics"] = {};
+  for (const name in metrics) {
+    const bracket = name.lastIndexOf("[");
+    const isOfInstance = bracket > 0 && Object.hasOwn(services, name.slice(0, bracket));
+    if (!isOfInstance || wanted.includes(name)) kept[name] = metrics[name];
+  }
+  return kept;
+}
+
+async function outcomeOf(run: Batch["runs"][number], batch: Batch): Promise<Outcome> {
+  const { scenario: id, seed, series, instanceMetrics } = run;
   try {
     if (policiesUrl) policies ??= await importPolicies(policiesUrl);
     if (latest?.id !== id) latest = { id, scenario: deserialize(batch.scenarios.get(id) as Uint8Array) };
-    return { result: packResult(simulate(latest.scenario, seed, { series, policies })) };
+    const result = simulate(latest.scenario, seed, { series, policies });
+    if (instanceMetrics) result.metrics = withoutInstances(result.metrics, latest.scenario, instanceMetrics);
+    return { result: packResult(result) };
   } catch (error) {
     return { failure: failureOf(explained(error)) };
   }

@@ -96,11 +96,11 @@ export class ThreadRunner implements Runner {
 
   private batchOf(tickets: Ticket[]): Batch {
     const batch: Batch = { scenarios: new Map(), runs: [] };
-    for (const { scenario, seed, series } of tickets.map(({ job }) => job)) {
+    for (const { scenario, ...run } of tickets.map(({ job }) => job)) {
       const known = this.serialized.get(scenario) ?? { id: this.scenarios++, bytes: serialize(scenario) };
       this.serialized.set(scenario, known);
       batch.scenarios.set(known.id, known.bytes);
-      batch.runs.push({ scenario: known.id, seed, series });
+      batch.runs.push({ ...run, scenario: known.id });
     }
     return batch;
   }

@@ -38,7 +38,7 @@ export class CellRunner {
     let tally: Tally | null = null;
     this.total += cells.length * this.runs;
     this.session.onProgress?.(this.done, this.total);
-    const finished = mapInOrder(jobsOfCells(cells, firstRun), this.session, this.figuresOf.bind(this));
+    const finished = mapInOrder(jobsOfCells(cells, this.goal, firstRun), this.session, this.figuresOf.bind(this));
     try {
       for await (const run of finished) {
         tally ??= new Tally(run.scenario);
@@ -63,7 +63,7 @@ export class CellRunner {
   ): Promise<{ scenario: Scenario; figures: Figures }> {
     let figures = this.store?.get(key);
     if (!figures) {
-      figures = keptOf(await this.session.runner.run(job, unwanted), job.scenario, this.goal);
+      figures = withTotalCost(await this.session.runner.run(job, unwanted), job.scenario);
       this.store?.put(key, figures);
     }
     return { scenario: job.scenario, figures };
@@ -96,23 +96,19 @@ export class CellRunner {
   }
 }
 
-function* jobsOfCells(cells: GridCell[], firstRun: number): Generator<CellJob> {
+/** Single instances are left out unless a rule or the goal names one: a sweep of `instances` would grow as its square. */
+function* jobsOfCells(cells: GridCell[], goal: Goal | null, firstRun: number): Generator<CellJob> {
   for (const { json } of cells) {
     const digest = digestOf(json);
-    for (const job of jobsOf(JSON.parse(json), false, firstRun)) yield { ...job, key: `${digest}/${job.seed}` };
+    const scenario: Scenario = JSON.parse(json);
+    const named = scenario.slo.map(({ subject, metric }) => `${subject}.${metric}`);
+    const wanted = { series: false, instanceMetrics: goal ? [goal.metric, ...named] : named };
+    for (const job of jobsOf(scenario, wanted, firstRun)) yield { ...job, key: `${digest}/${job.seed}` };
   }
 }
 
-/** Adds the total cost, and leaves out single instances: with them a sweep of `instances` would grow as its square. */
-function keptOf({ metrics, objectives }: RunResult, scenario: Scenario, goal: Goal | null): Figures {
-  const services = Object.keys(scenario.services);
-  const named = [goal?.metric, ...scenario.slo.map(({ subject, metric }) => `${subject}.${metric}`)];
-  const kept: Figures["metrics"] = {};
-  for (const name in metrics) {
-    const instance = name.includes("].") ? /^(.*)\[\d+\]\./.exec(name) : null;
-    if (!instance || !services.includes(instance[1]) || named.includes(name)) kept[name] = metrics[name];
-  }
-  const costs = services.flatMap((service) => metrics[`${service}.cost`] ?? []);
-  if (costs.length > 0) kept[TOTAL_COST] = costs.reduce((sum, cost) => sum + cost);
-  return { metrics: kept, objectives };
+function withTotalCost({ metrics, objectives }: RunResult, { services }: Scenario): Figures {
+  const costs = Object.keys(services).flatMap((service) => metrics[`${service}.cost`] ?? []);
+  if (costs.length > 0) metrics[TOTAL_COST] = costs.reduce((sum, cost) => sum + cost);
+  return { metrics, objectives };
 }

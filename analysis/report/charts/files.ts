@@ -23,12 +23,11 @@ export function fileStem(text: string, taken: Set<string> = new Set()): string {
 /** `charts/NAME.svg` and `charts/NAME.png` for each. Names may be users' text. */
 export async function chartFiles(charts: Iterable<{ name: string; svg: string }>): Promise<OutputFiles> {
   const taken = new Set<string>();
-  // Each picture is drawn on another thread while a lazy `charts` makes the next SVG on this one.
-  const drawing = Array.from(charts, ({ name, svg }) => ({ stem: fileStem(name, taken), svg, png: chartPng(svg) }));
-  const pictures = await Promise.all(drawing.map(({ png }) => png));
   const files: OutputFiles = new Map();
-  for (const [at, { stem, svg }] of drawing.entries()) {
-    files.set(`charts/${stem}.svg`, svg).set(`charts/${stem}.png`, pictures[at]);
+  // One at a time: every thread that draws a picture keeps memory of its own.
+  for (const { name, svg } of charts) {
+    const stem = fileStem(name, taken);
+    files.set(`charts/${stem}.svg`, svg).set(`charts/${stem}.png`, await chartPng(svg));
   }
   return files;
 }

@@ -37,6 +37,7 @@ interface Topic {
   /** The clients, services or queues to draw, the most important first. */
   subjects: string[];
   noun: string;
+  casesMax?: number;
   /** One grid for each. */
   tracks: ((buckets: Buckets, subject: string, entry: Entry) => Track)[];
   note?: (entry: Entry, subject: string) => string;
@@ -74,6 +75,7 @@ export function saturationChart(view: View): Chart | null {
     subjects: servicesByStress(view.entries).filter(isUsed),
     noun: "service",
     tracks: [saturationTrack],
+    casesMax: 2,
   });
 }
 
@@ -115,7 +117,7 @@ function chartOf(view: View, topic: Topic): Chart | null {
   const variants = shownVariants(view);
   const subjects = topic.subjects.slice(0, variants.length > 1 ? (view.cases.length > 1 ? 2 : 3) : 6);
   const room = variants.length > 1 ? COLUMNS_MAX : 12;
-  const cases = shownCases(view, Math.floor(room / Math.max(1, subjects.length)));
+  const cases = shownCases(view, Math.min(topic.casesMax ?? room, Math.floor(room / Math.max(1, subjects.length))));
   const across = cases.flatMap((inCase) => subjects.map((subject) => ({ inCase, subject })));
   const slots = variants.flatMap((variant) =>
     across.map((place) => ({ ...place, entry: view.at(variant, place.inCase) })),

@@ -42,7 +42,7 @@ export async function pageData(view: View): Promise<Html> {
   const fleets = entries.flatMap(({ result }) => Object.values(result.worst_run.instances));
   const frames = stepsFor(
     SERIES_PER_INSTANCE * sum(fleets, ({ length }) => 1 + Math.min(length, INSTANCES_WITH_SERIES)),
-    600,
+    300,
   );
   const pool = new ValuePool();
   const data: PageData = {

@@ -1,5 +1,11 @@
-import stringWidth from "string-width";
-import wrapAnsi from "wrap-ansi";
+import { createRequire } from "node:module";
+import type stringWidth from "string-width";
+import type wrapAnsi from "wrap-ansi";
+
+// Their Unicode tables take longer to load than `check` takes to do its work, and short ASCII lines need neither.
+const require = createRequire(import.meta.url);
+const measure: typeof stringWidth = (text) => require("string-width").default(text);
+const breakUp: typeof wrapAnsi = (...args) => require("wrap-ansi").default(...args);
 
 /** Terminal output fits this many columns. */
 export const WIDTH = 100;
@@ -19,12 +25,12 @@ export function printable(text: string): string {
 
 /** The columns that `text` takes; a Chinese character takes two. */
 export function widthOf(text: string): number {
-  return /^[ -~]*$/.test(text) ? text.length : stringWidth(text);
+  return /^[ -~±–✓✗]*$/.test(text) ? text.length : measure(text);
 }
 
 /** Breaks at spaces, and inside a word only if it is longer than a line. */
 export function wrap(text: string, width: number): string[] {
-  return widthOf(text) <= width ? [text] : wrapAnsi(text, width, { hard: true }).split("\n");
+  return widthOf(text) <= width ? [text] : breakUp(text, width, { hard: true }).split("\n");
 }
 
 /** Running text that fits the terminal. Its later lines hang under the first, after `lead`. */

@@ -47,6 +47,11 @@ export class Buckets implements Steps {
     const steps = new Float64Array(this.count);
     if (!values) return merge === "rate" ? steps : steps.fill(Number.NaN);
     const { stride, widthsS } = this;
+    if (stride === 1) {
+      for (let at = 0; at < steps.length; at++)
+        steps[at] = (values[at] ?? Number.NaN) / (merge === "rate" ? widthsS[at] : 1);
+      return steps;
+    }
     const weights = (weight && this.series[weight]) || widthsS;
     for (let step = 0; step < steps.length; step++) {
       const end = Math.min((step + 1) * stride, widthsS.length);
@@ -64,8 +69,7 @@ export class Buckets implements Steps {
           divisor = 1;
         }
       }
-      // A lone bucket's mean is taken as it is, since weighting it could move its last digit.
-      steps[step] = stride === 1 && merge === "mean" ? (values[step] ?? Number.NaN) : total / divisor;
+      steps[step] = total / divisor;
     }
     return steps;
   }

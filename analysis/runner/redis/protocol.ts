@@ -41,6 +41,7 @@ export const jobData = z.strictObject({
   ticket: z.int().nonnegative(),
   seed: z.int().nonnegative(),
   series: z.boolean(),
+  instanceMetrics: z.array(z.string()).optional(),
   /** JSON. */
   scenario: z.string(),
 });

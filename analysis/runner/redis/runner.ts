@@ -125,13 +125,13 @@ export class RedisRunner implements Runner {
     const jobs = this.unsent.splice(0).flatMap((ticket) => {
       const sent = this.tickets.get(ticket);
       if (!sent) return [];
-      const { scenario, seed, series } = sent.job;
+      const { scenario, ...run } = sent.job;
       const text = this.texts.get(scenario) ?? JSON.stringify(scenario);
       this.texts.set(scenario, text);
       sent.sends++;
       sent.misses = 0;
       const opts = { jobId: this.jobIdOf(ticket), removeOnComplete: true, removeOnFail: true };
-      return [{ name: "run", data: { command: this.id, ticket, seed, series, scenario: text }, opts }];
+      return [{ name: "run", data: { ...run, command: this.id, ticket, scenario: text }, opts }];
     });
     if (jobs.length > 0) await this.queue.addBulk(jobs);
   }

@@ -144,7 +144,7 @@ class Station {
 
   /** Null if the run was stopped. */
   private async outcomeOf(
-    { command, scenario: json, seed, series }: JobData,
+    { command, scenario: json, seed, series, instanceMetrics }: JobData,
     policiesUrl?: string,
   ): Promise<Outcome | null> {
     const idle = this.idle.get(policiesUrl) ?? [];
@@ -153,7 +153,9 @@ class Station {
     this.active.add(run);
     try {
       if (this.latest?.json !== json) this.latest = { json, scenario: readScenario(json) };
-      return { result: packResult(await run.runner.run({ scenario: this.latest.scenario, seed, series })) };
+      return {
+        result: packResult(await run.runner.run({ scenario: this.latest.scenario, seed, series, instanceMetrics })),
+      };
     } catch (error) {
       if (run.isStopped) return null;
       this.settings.log(`A run failed: ${error instanceof UserError ? error.message : (error as Error).stack}`);
