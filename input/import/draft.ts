@@ -62,7 +62,7 @@ export function timeText(ms: number): string {
 export function bytesText(bytes: number): string {
   const whole = Math.ceil(bytes);
   if (whole === 0) return "0Mi";
-  const units = { Gi: 2 ** 30, Mi: 2 ** 20, Ki: 2 ** 10, GB: 1e9, MB: 1e6, B: 1 };
+  const units = { Gi: 2 ** 30, Mi: 2 ** 20, GB: 1e9, MB: 1e6, Ki: 2 ** 10, B: 1 };
   const [name, size] = Object.entries(units).find(([, size]) => whole % size === 0) ?? ["B", 1];
   return `${whole / size}${name}`;
 }

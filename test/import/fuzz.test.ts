@@ -58,7 +58,8 @@ test("any name becomes a service whose YAML reads back and whose placeholders ho
       "a\nb: #.conf": `upstream "${text.replace(/["\\]/g, "\\$&")}" { server web; }`,
     });
     expect(parse(yaml)).toEqual(document);
-    expect(resolveCell(document).scenario.placeholders).toHaveLength(4);
+    // The rate, the name's addresses, the service's workers and time, and NGINX's own workers.
+    expect(resolveCell(document).scenario.placeholders).toHaveLength(5);
   };
   await fc.assert(fc.asyncProperty(name, holds), { ...runs, numRuns: runs.numRuns / 2 });
 });

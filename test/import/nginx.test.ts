@@ -214,7 +214,7 @@ describe("error_page", () => {
 
   test.each([
     ["error_page 502 504 = @page;", { on: [502, 504] }],
-    ["error_page 502 =200 /sorry.html;", { on: [502] }],
+    ["error_page 502 =200 /static/sorry.html;", { on: [502] }],
     ["error_page 503 = @spare; proxy_intercept_errors on;", { on: [503], intercept_errors: true, call: "10.0.1.1" }],
     ["error_page 502 = /sorry.php;", { on: [502], call: "10.0.1.2:9000" }],
     ["error_page 502 = /static/sorry.php;", { on: [502] }],
@@ -228,6 +228,7 @@ describe("error_page", () => {
     "502 =503 @page",
     "502 = @busy",
     "502 = @loop",
+    "502 =200 /proxied-again.html",
     "502 = @absent",
     "502 https://status.example",
   ])("error_page %s is none, and is listed", async (args) => {

@@ -62,6 +62,9 @@ class Parser {
       words.push(char === '"' || char === "'" ? this.quotedWord(char) : this.bareWord());
     }
     if (/^\{(\{|%[-+\s])/.test(this.text.slice(this.offset, this.offset + 3))) refuse(this.here(), NGINX_TEMPLATE);
+    if (/^\{\d+(,\d*)?\}/.test(this.text.slice(this.offset, this.offset + 12))) {
+      refuse(this.here(), 'NGINX takes this "{" for the start of a block. Put the pattern in quotes.');
+    }
     if (words.length === 0) refuse(at, `Unexpected "${char}": there is no directive before it.`);
     this.offset++;
     const directive: Directive = { name: words[0], args: words.slice(1), at, lastLine: this.line };
