@@ -33,7 +33,7 @@ export function poolExhausted(evidence: Evidence): Observation[] {
     // A pool's timeout is often longer than its callers' patience, and then the wait is all there is to see.
     const waitMs = evidence.value(`${name}.pool_wait_p99_ms`);
     if (!(waitMs >= WAIT_LEAST_MS && waitMs >= evidence.value(`${name}.p99_ms`) / 2)) return [];
-    const slow = timeline.longest((span) => timeline.mean(`${name}.p99_ms`, span) >= waitMs / 4, LEAST_S);
+    const slow = timeline.longest((span) => timeline.mean(`${name}.mean_ms`, span) >= waitMs / 4, LEAST_S);
     const isUnjudged = scenario.slo.length === 0 && waitMs >= UNJUDGED_WAIT_LEAST_MS;
     if (!slow || !(evidence.harm(service, slow) || evidence.breaksObjective || isUnjudged)) return [];
     const seen = evidence.sentence(
