@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { readdirSync, readFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
 
@@ -14,6 +14,9 @@ export function builtFile(path: string): string {
   return join(dirname(manifest), "dist", path);
 }
 
+/** What a worker thread runs: the whole simulator. */
+export const THREAD_FILE: string = builtFile("analysis/runner/thread.js");
+
 let build: string | undefined;
 
 /**
@@ -21,12 +24,6 @@ let build: string | undefined;
  * stand in for our own only if this is equal: a checkout's model changes without its version number.
  */
 export function buildId(): string {
-  if (build) return build;
-  const digest = createHash("sha256");
-  const files = readdirSync(builtFile("sim"), { recursive: true, encoding: "utf8" });
-  for (const file of files.map((name) => name.replaceAll("\\", "/")).sort()) {
-    if (file.endsWith(".js")) digest.update(file).update(readFileSync(builtFile(`sim/${file}`)));
-  }
-  build = `${VERSION}+${digest.digest("hex").slice(0, 12)}`;
+  build ??= `${VERSION}+${createHash("sha256").update(readFileSync(THREAD_FILE)).digest("hex").slice(0, 12)}`;
   return build;
 }

@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { beforeAll, expect, test } from "vitest";
-import { doublingBreaker } from "../../dist/examples/custom-policies/doubling-breaker.js";
 import { compare, UserError } from "../../dist/index.js";
+import { doublingBreaker } from "../../examples/custom-policies/doubling-breaker.js";
 
 const SCENARIO = "examples/custom-policies/scenario.yaml";
 const policies = "dist/examples/custom-policies/policies.js";
