@@ -1,3 +1,10 @@
+import { stream, unit } from "./random.js";
+
+/** How far into a wall-clock second the run with this seed begins. */
+export function phaseMsOf(seed: number): number {
+  return 1000 * unit(stream(seed, "wall clock").int32());
+}
+
 /** NGINX and Resilience4j keep some times in whole wall-clock seconds. Each run begins somewhere inside one. */
 export class WallClock {
   constructor(readonly phaseMs: number) {}

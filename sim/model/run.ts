@@ -2,7 +2,7 @@ import { Clock } from "../kernel/clock.js";
 import { LimitError } from "../kernel/errors.js";
 import { type Stream, stream, unit } from "../kernel/random.js";
 import { Records } from "../kernel/records.js";
-import { WallClock } from "../kernel/wall-clock.js";
+import { phaseMsOf, WallClock } from "../kernel/wall-clock.js";
 import { OUTSIDE } from "../scenario/placement.js";
 import type { Scenario } from "../scenario/scenario.js";
 import { formatTime } from "../scenario/units.js";
@@ -48,7 +48,7 @@ export class Run {
     this.clock = new Clock(scenario.limits.events_per_instant, () =>
       this.exceed("events_per_instant", "events at one instant", this.busiest()),
     );
-    this.wall = new WallClock(1000 * unit(this.stream("wall clock").int32()));
+    this.wall = new WallClock(phaseMsOf(seed));
     this.calls = new Calls(() => this.checkRecords());
     this.tasks = new Records(() => {
       this.checkRecords();
