@@ -59,13 +59,13 @@ async function runCells(cells: Cell[], session: Session): Promise<Judged[]> {
   let done = 0;
   session.onProgress?.(0, cells.length * runs);
   for await (const run of inOrder(jobs(), session)) {
+    session.onProgress?.(++done, cells.length * runs);
     fold ??= new CellFold(cells[judged.length]);
     fold.add(run);
-    if (++done % runs === 0) {
+    if (done % runs === 0) {
       judged.push(fold.finish());
       fold = null;
     }
-    session.onProgress?.(done, cells.length * runs);
   }
   return judged;
 }
@@ -93,15 +93,17 @@ class CellFold {
   finish(): Judged {
     assert(this.worst?.run.timeline, "a cell has at least one run");
     const { seed, events, timeline } = this.worst.run;
+    const { runs } = this.tally;
     const metrics = this.tally.metrics();
+    const worst = seriesOf(timeline);
     const result: Result = {
       variant: this.cell.variant,
       case: this.cell.case,
       metrics,
       versus_base: {},
-      series: this.series.means(),
+      series: runs === 1 ? worst : this.series.means(),
       bands: this.series.bands(),
-      worst_run: { run: this.worst.index, seed, series: seriesOf(timeline), events, instances: timeline.instances },
+      worst_run: { run: this.worst.index, seed, series: worst, events, instances: timeline.instances },
       collapsed_runs: collapsedRuns(this.cell.scenario, metrics),
       slo: this.tally.objectives(),
       findings: [],

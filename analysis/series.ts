@@ -80,23 +80,46 @@ export function seriesOf({ time_s, series }: RunTimeline): Series {
   return all;
 }
 
-/** Five significant digits, or the nearest whole number if that keeps more. NaN becomes null. */
+/**
+ * Puts a summary's series at the start of `target`, with NaN for null. Code that reads series with and without nulls
+ * directly makes V8 box every number in them.
+ */
+export function copySeries(values: Series[string], target: Float64Array): Float64Array {
+  target.set(values as number[]);
+  for (let at = values.indexOf(null); at >= 0; at = values.indexOf(null, at + 1)) target[at] = Number.NaN;
+  return target;
+}
+
+/** NaN becomes null. */
 function rounded(values: Float64Array): (number | null)[] {
-  const kept: (number | null)[] = new Array(values.length);
+  // V8 stores numbers unboxed, and prints them twice as fast, only if no array made in the same place ever held a null.
+  const numbers: number[] = blankOf(values.length).slice();
+  let hasGaps = false;
   for (let bucket = 0; bucket < values.length; bucket++) {
     const value = values[bucket];
-    if (value === (value | 0)) kept[bucket] = value | 0;
-    else if (!Number.isFinite(value)) kept[bucket] = null;
-    else {
-      // `toPrecision` would take seconds over a comparison's millions of values. Dividing by an exact power of ten
-      // gives the same short decimal, and what is below 1e-12 is the noise of sums.
-      const size = Math.abs(value);
-      let scale = 1;
-      while (size * scale < 1e4 && scale < 1e12) scale *= 10;
-      // A success rate must not round up to 100%.
-      while (value < 1 && Math.round(value * scale) === scale && scale < 1e12) scale *= 10;
-      kept[bucket] = Math.round(value * scale) / scale + 0;
-    }
+    if (value === 0) continue;
+    if (Number.isFinite(value)) numbers[bucket] = shortened(value);
+    else hasGaps = true;
   }
-  return kept;
+  return hasGaps ? numbers.map((value, bucket) => (Number.isFinite(values[bucket]) ? value : null)) : numbers;
+}
+
+let blank: number[] = [];
+
+function blankOf(length: number): number[] {
+  if (blank.length !== length) blank = Array.from({ length }, () => 0);
+  return blank;
+}
+
+/** Five significant digits, or the nearest whole number if that keeps more. */
+function shortened(value: number): number {
+  if (value === (value | 0)) return value;
+  // `toPrecision` would take seconds over a comparison's millions of values. Dividing by an exact power of ten gives the
+  // same short decimal, and what is below 1e-12 is the noise of sums.
+  const size = Math.abs(value);
+  let scale = 1;
+  while (size * scale < 1e4 && scale < 1e12) scale *= 10;
+  // A success rate must not round up to 100%.
+  while (value < 1 && Math.round(value * scale) === scale && scale < 1e12) scale *= 10;
+  return Math.round(value * scale) / scale + 0;
 }

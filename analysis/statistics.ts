@@ -1,10 +1,14 @@
-import jStat from "jstat";
+import { createRequire } from "node:module";
+import type JStat from "jstat";
 import { max, mean, min, sampleStandardDeviation } from "simple-statistics";
 import { describeMetric, type Metric } from "../sim/metrics/catalog.js";
 import type { Estimate, Interval } from "./summary.js";
 
 /** One value for each run, in order; null where a run had none. */
 export type Sample = (number | null)[];
+
+/** Loaded when first needed, which one run never does: it takes as long as all of our own code. */
+const jStat = (): typeof JStat => createRequire(import.meta.url)("jstat");
 
 const Z_95 = 1.959963984540054;
 const tQuantiles = new Map<number, number>();
@@ -22,7 +26,7 @@ export function metricNamed(fullName: string): Metric | undefined {
 }
 
 function tQuantile(degreesOfFreedom: number): number {
-  const quantile = tQuantiles.get(degreesOfFreedom) ?? jStat.studentt.inv(0.975, degreesOfFreedom);
+  const quantile = tQuantiles.get(degreesOfFreedom) ?? jStat().studentt.inv(0.975, degreesOfFreedom);
   tQuantiles.set(degreesOfFreedom, quantile);
   return quantile;
 }
@@ -49,7 +53,7 @@ export function wilsonInterval(hits: number, trials: number): Interval {
 /** The most that the true share of failing runs can be, at 95% confidence: the one-sided Clopper-Pearson bound. */
 export function failingShareMax(failed: number, runs: number): number {
   if (failed === 0) return 1 - 0.05 ** (1 / runs);
-  return failed === runs ? 1 : jStat.beta.inv(0.95, failed + 1, runs - failed);
+  return failed === runs ? 1 : jStat().beta.inv(0.95, failed + 1, runs - failed);
 }
 
 function rangeOf(metric: Metric | undefined): [floor: number, ceiling: number] {

@@ -13,7 +13,7 @@ export async function checkAndPrint(source: string, flags: CheckFlags): Promise<
   for (const { rule, message, ...position } of warnings) {
     note(formatDiagnostic({ ...position, message: `warning: ${message} [${rule}]` }));
   }
-  if (flags.print) printJson(resolved, 2);
+  if (flags.print) print(JSON.stringify(resolved, null, 2));
   else if (flags.json) {
     const listed = events.map(({ event, ...rest }) => ({ name: event.label, do: event.do, ...rest }));
     printJson({ scenario: checked.cells[0].scenario.name, warnings, events: listed });

@@ -24,7 +24,7 @@ function exitCodeAfter(error: unknown): number {
   return EXIT.bug.code;
 }
 
-holdYoungHeap(true);
+holdYoungHeap();
 surviveClosedPipes();
 handleInterrupts();
 try {

@@ -7,6 +7,7 @@ import { load } from "../library/load.js";
 import { checkOutputFolder, defaultFolder, writeOutputFolder } from "../library/output-folder.js";
 import type { RunOptions } from "../library/session.js";
 import type { RunFlags } from "./flags.js";
+import { holdYoungHeap } from "./heap.js";
 import { interruptible } from "./interrupt.js";
 import { overridesOf } from "./overrides.js";
 import { note, print, printJson, warn } from "./print.js";
@@ -39,8 +40,12 @@ export async function perform<T>(sources: string[], flags: RunFlags, task: Task<
     progress.stop();
     warn(message);
   }
+  function onProgress(done: number, total: number): void {
+    if (done === total) holdYoungHeap();
+    progress.update(done, total);
+  }
   const result = await interruptible((signal) =>
-    task.work(scenarios, { jobs, redis, policies, signal, onWarning, onProgress: progress.update }),
+    task.work(scenarios, { jobs, redis, policies, signal, onWarning, onProgress }),
   ).finally(progress.stop);
 
   // The answer comes first: it need not wait for the charts, and is not lost if they cannot be written.

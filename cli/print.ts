@@ -1,4 +1,5 @@
 import { stripVTControlCharacters } from "node:util";
+import { jsonChunks } from "../analysis/report/json.js";
 import { EXIT } from "./exit.js";
 
 function write(stream: NodeJS.WriteStream, text: string): void {
@@ -11,8 +12,8 @@ export function print(text: string): void {
   write(process.stdout, text);
 }
 
-export function printJson(value: unknown, indent?: number): void {
-  process.stdout.write(`${JSON.stringify(value, null, indent)}\n`);
+export function printJson(value: unknown): void {
+  for (const chunk of jsonChunks(value)) process.stdout.write(chunk);
 }
 
 /** Everything else goes to stderr. Messages quote users' files, which must not get to steer the terminal. */

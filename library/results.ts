@@ -1,5 +1,6 @@
 import { isScalar, visit, Document as YamlDocument } from "yaml";
 import type { OutputFiles } from "../analysis/report/files.js";
+import { jsonFile } from "../analysis/report/json.js";
 import { shellLine } from "../analysis/report/shell.js";
 import type { Document } from "../sim/scenario/paths.js";
 import { checkOutputFolder, writeOutputFolder } from "./output-folder.js";
@@ -24,11 +25,12 @@ export function scenarioYaml(document: Document, comment?: string): string {
 
 /** The output folder's content. */
 export async function filesOf(outcome: Outcome): Promise<OutputFiles> {
-  const [{ comparisonReport }, { runsCsv, seriesCsv }] = await Promise.all([
-    import("../analysis/report/comparison-files.js"),
-    import("../analysis/report/csv.js"),
-  ]);
   const { summary, cells, documents, command } = outcome;
+  const { runsCsv, seriesCsv } = await import("../analysis/report/csv.js");
+  // These come first, so that the memory which making them takes is free again for the charts.
+  const files: OutputFiles = new Map();
+  files.set("summary.json", jsonFile(summary)).set("runs.csv", runsCsv(summary)).set("series.csv", seriesCsv(summary));
+  const { comparisonReport } = await import("../analysis/report/comparison-files.js");
   const report = comparisonReport({ summary, cells }, command, (result) => {
     const file = fileNameOf(outcome.origins[summary.results.indexOf(result)].scenario);
     return shellLine([
@@ -39,11 +41,6 @@ export async function filesOf(outcome: Outcome): Promise<OutputFiles> {
       ...outcome.flags,
     ]);
   });
-  // The pictures are drawn on another thread meanwhile.
-  const files: OutputFiles = new Map();
-  files.set("summary.json", Buffer.from(`${JSON.stringify(summary)}\n`));
-  files.set("runs.csv", runsCsv(summary));
-  files.set("series.csv", Buffer.from(seriesCsv(summary)));
   for (const [name, document] of documents) {
     files.set(name, scenarioYaml(document, `To get this result again with Brownout ${summary.version}: ${command}`));
   }

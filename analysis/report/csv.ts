@@ -1,6 +1,8 @@
 import { stringify } from "csv-stringify/sync";
 import { seedOfRun } from "../../sim/kernel/random.js";
+import { copySeries } from "../series.js";
 import type { Summary } from "../summary.js";
+import { chunksOf } from "./files.js";
 
 type Field = string | number | boolean | null | undefined;
 
@@ -35,19 +37,24 @@ export function runsCsv({ results, runs, seed }: Summary): string {
 }
 
 /** A row for each bucket of time, and a column for each series: the mean over runs. */
-export function seriesCsv({ results }: Summary): string {
+export function seriesCsv(summary: Summary): Buffer {
+  return Buffer.concat([...chunksOf(seriesLines(summary))]);
+}
+
+function* seriesLines({ results }: Summary): Generator<string> {
   const names = keysOfAll([{ time_s: [] }, ...results.map(({ series }) => series)]);
-  const lines = results.flatMap(({ variant, case: inCase, series, metrics }) => {
+  yield csvOf([["variant", "case", ...names]]);
+  for (const { variant, case: inCase, series, metrics } of results) {
     const labels = csvOf([[variant, inCase]]);
     // A cause that never arose has no series, but its count is 0 and not unknown.
-    const absent = names.map((name) => (/\.(failed|degraded)\.\w+$/.test(name) && metrics[name]?.max === 0 ? 0 : null));
-    const columns = names.map((name) => series[name]);
-    return series.time_s.map((_, bucket) =>
-      lineOf(
-        labels,
-        columns.map((values, index) => (values ? values[bucket] : absent[index])),
-      ),
-    );
-  });
-  return csvOf([["variant", "case", ...names]]) + lines.join("");
+    const row = names.map((name) => (/\.(failed|degraded)\.\w+$/.test(name) && metrics[name]?.max === 0 ? 0 : NaN));
+    const present = [...names.keys()].filter((column) => names[column] in series);
+    const buckets = series.time_s.length;
+    const table = new Float64Array(present.length * buckets);
+    for (const [at, column] of present.entries()) copySeries(series[names[column]], table.subarray(at * buckets));
+    for (let bucket = 0; bucket < buckets; bucket++) {
+      for (let at = 0; at < present.length; at++) row[present[at]] = table[at * buckets + bucket];
+      yield lineOf(labels, row);
+    }
+  }
 }

@@ -24,10 +24,14 @@ export function fileStem(text: string, taken: Set<string> = new Set()): string {
 export async function chartFiles(charts: Iterable<{ name: string; svg: string }>): Promise<OutputFiles> {
   const taken = new Set<string>();
   const files: OutputFiles = new Map();
-  // One at a time: every thread that draws a picture keeps memory of its own.
+  let drawing: Promise<unknown> | undefined;
   for (const { name, svg } of charts) {
     const stem = fileStem(name, taken);
-    files.set(`charts/${stem}.svg`, svg).set(`charts/${stem}.png`, await chartPng(svg));
+    // One picture at a time, while the next chart is made.
+    await drawing;
+    files.set(`charts/${stem}.svg`, svg);
+    drawing = chartPng(svg).then((png) => files.set(`charts/${stem}.png`, png));
   }
+  await drawing;
   return files;
 }

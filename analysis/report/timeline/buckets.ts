@@ -1,3 +1,4 @@
+import { copySeries } from "../../series.js";
 import type { Series } from "../../summary.js";
 
 /** How a series' buckets become one: `rate` turns counts into a rate per second, and `mean` averages over time. */
@@ -15,7 +16,9 @@ export class Buckets implements Steps {
   readonly durationS: number;
   readonly count: number;
   private readonly stride: number;
-  private readonly widthsS: number[];
+  private readonly widthsS: Float64Array;
+  private readonly values: Float64Array;
+  private readonly weights: Float64Array;
 
   constructor(
     readonly series: Series,
@@ -27,15 +30,13 @@ export class Buckets implements Steps {
     this.count = Math.ceil(buckets / this.stride);
     this.stepS = (this.stride * interval) / 1000;
     this.durationS = duration / 1000;
-    this.widthsS = Array.from({ length: buckets }, (_, at) => Math.min(interval, duration - at * interval) / 1000);
+    this.widthsS = new Float64Array(buckets).map((_, at) => Math.min(interval, duration - at * interval) / 1000);
+    this.values = new Float64Array(buckets);
+    this.weights = new Float64Array(buckets);
   }
 
   has(name: string): boolean {
-    return this.series[name]?.some((value) => value !== null) ?? false;
-  }
-
-  isEverAboveZero(name: string): boolean {
-    return this.series[name]?.some((value) => value !== null && value > 0) ?? false;
+    return name in this.series && copySeries(this.series[name], this.values).some(Number.isFinite);
   }
 
   /** A count that is left out was 0 throughout. A `mean` is weighted by the series `weight`, if one is named. */
@@ -43,25 +44,22 @@ export class Buckets implements Steps {
     return this.merged(this.series[name], merge, weight);
   }
 
-  merged(values: (number | null)[] | undefined, merge: Merge, weight?: string): Float64Array {
+  merged(series: Series[string] | undefined, merge: Merge, weight?: string): Float64Array {
     const steps = new Float64Array(this.count);
-    if (!values) return merge === "rate" ? steps : steps.fill(Number.NaN);
+    if (!series) return merge === "rate" ? steps : steps.fill(Number.NaN);
     const { stride, widthsS } = this;
-    if (stride === 1) {
-      for (let at = 0; at < steps.length; at++)
-        steps[at] = (values[at] ?? Number.NaN) / (merge === "rate" ? widthsS[at] : 1);
-      return steps;
-    }
-    const weights = (weight && this.series[weight]) || widthsS;
+    const values = copySeries(series, this.values);
+    if (stride === 1 && merge !== "rate") return values.slice();
+    const weights = weight && weight in this.series ? copySeries(this.series[weight], this.weights) : widthsS;
     for (let step = 0; step < steps.length; step++) {
       const end = Math.min((step + 1) * stride, widthsS.length);
       let total = 0;
       let divisor = 0;
       for (let at = step * stride; at < end; at++) {
         const value = values[at];
-        if (value === null) continue;
+        if (Number.isNaN(value)) continue;
         if (merge === "rate" || merge === "mean") {
-          const size = weights[at] ?? 0;
+          const size = weights[at] || 0;
           total += merge === "rate" ? value : value * size;
           divisor += size;
         } else if (divisor === 0 || value > total === (merge === "max")) {
