@@ -1,6 +1,6 @@
 import { Clock } from "../kernel/clock.js";
 import { LimitError } from "../kernel/errors.js";
-import { type Stream, stream, unit } from "../kernel/random.js";
+import { type Stream, stream } from "../kernel/random.js";
 import { Records } from "../kernel/records.js";
 import { phaseMsOf, WallClock } from "../kernel/wall-clock.js";
 import { OUTSIDE } from "../scenario/placement.js";
