@@ -59,7 +59,8 @@ async function runCells(cells: Cell[], session: Session): Promise<Judged[]> {
   let done = 0;
   session.onProgress?.(0, cells.length * runs);
   for await (const run of inOrder(jobs(), session)) {
-    session.onProgress?.(++done, cells.length * runs);
+    done++;
+    session.onProgress?.(done, cells.length * runs);
     fold ??= new CellFold(cells[judged.length]);
     fold.add(run);
     if (done % runs === 0) {
