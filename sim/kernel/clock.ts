@@ -1,97 +1,119 @@
+import { type Action, Agenda, type AnyAppointment, Appointment } from "./agenda.js";
 import { assert } from "./errors.js";
-import { Heap } from "./heap.js";
+import { Records } from "./records.js";
 import { TimerLists } from "./timer-lists.js";
 
-/** What a timer does. Made once at set-up; the subject says for whom. */
-export type Action<T> = (subject: T) => void;
+export type { Action };
+
 type AnyAction = Action<never>;
 
 /** A pending timer. Its number is used again once it fires or is cancelled, so its owner must forget it then. */
 export type Timer = number;
 export const NO_TIMER: Timer = 0;
 
-/** Timers of one length fall due in the order they were set, so they wait in a list with one entry in the heap. */
+/** Timers of one length fall due in the order they were set, so they wait in a list, and one appointment stands for all. */
 export class Lane {
-  inHeap = false;
-  /** The order of the timer that the heap entry stands for. */
-  watchedOrder = 0;
+  readonly watch: Appointment<Lane>;
   constructor(
     readonly list: number,
     readonly lengthMs: number,
+    onDue: Action<Lane>,
+  ) {
+    this.watch = new Appointment<Lane>(onDue, this);
+  }
+}
+
+/** An appointment that the clock lends for one firing. */
+class Loan {
+  action: AnyAction = () => {};
+  subject: unknown = null;
+  readonly appointment: AnyAppointment = new Appointment<Loan>(fireLoan, this);
+  constructor(
+    readonly timer: Timer,
+    readonly lender: Records<Loan>,
   ) {}
+}
+
+function fireLoan(loan: Loan): void {
+  const { action } = loan;
+  loan.lender.free(loan);
+  action(loan.subject as never);
 }
 
 const RANK_GAP = 2 ** 48;
 
 /** Simulated time, in milliseconds. At one instant ranked timers fire first, then the rest in the order set. */
-export class Clock {
-  nowMs = 0;
-  private order = 0;
+export class Clock extends Agenda {
   private stopped = false;
-  private readonly heap = new Heap<unknown>();
-  private readonly heapActions: AnyAction[] = [(): void => {}];
+  private readonly loans: Records<Loan> = new Records((count) => new Loan(count + 1, this.loans));
   private readonly lists = new TimerLists<AnyAction>();
   private readonly instant = this.lists.newList();
+  /** False only if the instant's list is empty. */
+  private hasSoon = false;
   private readonly lanes = new Map<number, Lane>();
 
   /** `onSpin` must throw: it is called when more than `eventsPerInstantMax` timers fire without time passing. */
   constructor(
     private readonly eventsPerInstantMax: number,
     private readonly onSpin: () => never,
-  ) {}
+  ) {
+    super();
+  }
 
   at<T>(dueMs: number, action: Action<T>, subject: T): Timer {
-    return this.schedule(dueMs, this.order++, action, subject);
+    const loan = this.loans.take();
+    loan.action = action;
+    loan.subject = subject;
+    this.set(loan.appointment, dueMs);
+    return loan.timer;
   }
 
   after<T>(delayMs: number, action: Action<T>, subject: T): Timer {
-    return this.schedule(this.nowMs + delayMs, this.order++, action, subject);
+    return this.at(this.nowMs + delayMs, action, subject);
   }
 
   /** Fires before the ordinary timers of its instant, and before those of a lower `rank` (1 to 8). */
   ranked(rank: number, dueMs: number, action: () => void): Timer {
-    return this.schedule(dueMs, this.order++ - rank * RANK_GAP, action, null);
+    const timer = this.at(dueMs, action, null);
+    const { appointment } = this.loans.all[timer - 1];
+    appointment.order -= rank * RANK_GAP;
+    this.place(appointment);
+    return timer;
   }
 
   /** Fires at this instant, once the caller has returned. */
   soon<T>(action: Action<T>, subject: T): Timer {
     const id = this.lists.append(this.instant, action, subject);
     this.lists.orders[id] = this.order++;
+    this.hasSoon = true;
     return -id;
   }
 
   lane(lengthMs: number): Lane {
     assert(lengthMs >= 0, "a lane's length is a time");
-    const lane = this.lanes.get(lengthMs) ?? new Lane(this.lists.newList(), lengthMs);
+    const lane = this.lanes.get(lengthMs) ?? new Lane(this.lists.newList(), lengthMs, this.onLaneDue);
     this.lanes.set(lengthMs, lane);
     return lane;
   }
 
-  /** As `after`, in constant time: for timeouts, which are many and mostly cancelled. */
+  /** As `after`, in constant time and little memory: for waits in a line, which can be very many. */
   inLane<T>(lane: Lane, action: Action<T>, subject: T): Timer {
     const { lists } = this;
     const id = lists.append(lane.list, action, subject);
     lists.dueMs[id] = this.nowMs + lane.lengthMs;
     lists.orders[id] = this.order++;
-    if (!lane.inHeap) this.watch(lane);
+    if (!lane.watch.isSet) this.watch(lane);
     return -id;
-  }
-
-  /** Gives a timer from `at` or `after` a new time. It is cheaper than cancelling it and setting another. */
-  postpone(timer: Timer, delayMs: number): void {
-    assert(delayMs >= 0, "a timer's time is a number and not in the past");
-    this.heap.update(timer, this.nowMs + delayMs, this.order++);
-  }
-
-  /** The time left to a timer from `at` or `after`. */
-  remainingMs(timer: Timer): number {
-    return this.heap.key(timer) - this.nowMs;
   }
 
   /** Returns `NO_TIMER`, so that one statement cancels and forgets: `x.timer = clock.cancel(x.timer)`. */
   cancel(timer: Timer): Timer {
     if (timer < 0) this.lists.remove(-timer);
-    else if (timer > 0) this.heap.remove(timer);
+    else if (timer > 0) {
+      const loan = this.loans.all[timer - 1];
+      this.unset(loan.appointment);
+      this.loans.free(loan);
+    }
     return NO_TIMER;
   }
 
@@ -102,30 +124,27 @@ export class Clock {
 
   /** Fires timers until `stop` is called or none is left. */
   run(): void {
-    const { heap, lists, instant, heapActions } = this;
     let eventsAtInstant = 0;
     this.stopped = false;
     while (!this.stopped) {
-      const dueMs = heap.topKey();
-      const waiting = lists.head(instant);
+      const next = this.first();
       if (++eventsAtInstant > this.eventsPerInstantMax) this.onSpin();
-      if (waiting !== instant && (dueMs > this.nowMs || heap.order(heap.top()) > lists.orders[waiting])) {
-        this.fireListed(waiting);
-        continue;
-      }
+      if (this.hasSoon && this.fireSoonBefore(next)) continue;
+      const { dueMs, action } = next;
       if (dueMs === Infinity) return;
       if (dueMs > this.nowMs) eventsAtInstant = 0;
       this.nowMs = dueMs;
-      const action = heapActions[heap.top()];
-      action(heap.pop() as never);
+      this.takeFirst(next);
+      action(next.subject);
     }
   }
 
-  private schedule(dueMs: number, order: number, action: AnyAction, subject: unknown): Timer {
-    assert(dueMs >= this.nowMs, "a timer's time is a number and not in the past");
-    const handle = this.heap.add(dueMs, order, subject);
-    this.heapActions[handle] = action;
-    return handle;
+  private fireSoonBefore(next: AnyAppointment): boolean {
+    const waiting = this.lists.head(this.instant);
+    this.hasSoon = waiting !== this.instant;
+    if (!this.hasSoon || (next.dueMs === this.nowMs && next.order < this.lists.orders[waiting])) return false;
+    this.fireListed(waiting);
+    return true;
   }
 
   private fireListed(id: number): void {
@@ -134,18 +153,18 @@ export class Clock {
     action(this.lists.subjects[id] as never);
   }
 
-  private watch(lane: Lane): void {
-    const head = this.lists.head(lane.list);
-    lane.inHeap = head !== lane.list;
-    if (!lane.inHeap) return;
-    lane.watchedOrder = this.lists.orders[head];
-    this.schedule(this.lists.dueMs[head], this.lists.orders[head], this.onLaneDue, lane);
+  private watch({ list, watch }: Lane): void {
+    const head = this.lists.head(list);
+    if (head === list) return;
+    watch.dueMs = this.lists.dueMs[head];
+    watch.order = this.lists.orders[head];
+    this.place(watch);
   }
 
-  // Cancelling leaves the heap entry alone, so the timer that it stood for may be gone by now.
+  // Cancelling leaves the lane's appointment alone, so the timer that it stood for may be gone by now.
   private readonly onLaneDue = (lane: Lane): void => {
     const head = this.lists.head(lane.list);
-    if (head !== lane.list && this.lists.orders[head] === lane.watchedOrder) this.fireListed(head);
+    if (head !== lane.list && this.lists.orders[head] === lane.watch.order) this.fireListed(head);
     this.watch(lane);
   };
 }

@@ -1,3 +1,4 @@
+import { exponential } from "./exponential.js";
 import { normalQuantile } from "./normal.js";
 import { draw, unit } from "./random.js";
 
@@ -77,11 +78,6 @@ export class Sampler {
     }
     return this.parts[index].sampler;
   }
-}
-
-/** An exponential value with mean 1. */
-export function exponential(bits: number): number {
-  return -Math.log(unit(bits));
 }
 
 export function meanOf(distribution: Distribution): number {

@@ -36,24 +36,23 @@ export class Sketch {
   private bins: DDSketch | null = null;
 
   get count(): number {
-    return this.bins === null ? this.values.length : this.bins.count;
+    return this.values.length + (this.bins?.count ?? 0);
   }
 
   add(value: number): void {
-    if (this.bins !== null) this.bins.accept(value);
-    else if (this.values.push(value) > EXACT_MAX) this.toBins();
+    if (this.values.push(value) > EXACT_MAX) this.spill();
   }
 
   /** The outcome depends on the values alone, not on how they were split between sketches. */
   merge(other: Sketch): void {
-    if (other.bins === null) for (const value of other.values) this.add(value);
-    else (this.bins ?? this.toBins()).merge(other.bins);
+    for (const value of other.values) this.add(value);
+    if (other.bins !== null) this.spill().merge(other.bins);
     this.isSorted = false;
   }
 
   /** The `rank`th smallest value, counted from 1; NaN if there are too few. */
   valueAt(rank: number): number {
-    const { bins } = this;
+    const bins = this.bins === null ? null : this.spill();
     if (rank < 1 || rank > this.count) return Number.NaN;
     if (bins === null) return tidy(this.sorted()[rank - 1]);
     if (rank === bins.count) return tidy(bins.max);
@@ -67,13 +66,12 @@ export class Sketch {
     return this.values;
   }
 
-  private toBins(): DDSketch {
-    const bins = newBins();
-    // The ends go in first, so that the library sizes its store once.
-    const values = this.values.sort((a, b) => a - b);
-    if (values.length > 0) bins.accept(values.pop() as number);
-    for (const value of values) bins.accept(value);
-    this.values = [];
+  /** Values go into the bins in batches, which is several times as fast as one by one. */
+  private spill(): DDSketch {
+    const { values } = this;
+    const bins = this.bins ?? newBins();
+    for (let index = 0; index < values.length; index++) bins.accept(values[index], 1);
+    values.length = 0;
     this.bins = bins;
     return bins;
   }

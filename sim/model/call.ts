@@ -1,3 +1,4 @@
+import { Appointment } from "../kernel/agenda.js";
 import { NO_TIMER, type Timer } from "../kernel/clock.js";
 import type { Linked } from "../kernel/list.js";
 import { type Cause, OK, PLAIN } from "../metrics/outcomes.js";
@@ -7,6 +8,8 @@ import type { Instance } from "./instance/instance.js";
 import type { Task } from "./instance/task.js";
 
 export const NO_KEY = -1;
+
+function ignore(): void {}
 
 /** The part of a stage that a call needs to find its way back. */
 export interface Answerable {
@@ -53,7 +56,8 @@ export class Call implements Linked<Call> {
   /** The stage that holds it, if it has not gone further down. */
   waitingAt: object | null = null;
   waitTimer: Timer = NO_TIMER;
-  timeoutTimer: Timer = NO_TIMER;
+  /** Whoever sets it supplies its action. */
+  readonly timeout: Appointment<Call> = new Appointment<Call>(ignore, this);
   previous: Call | null = null;
   next: Call | null = null;
   parent: Call | null = null;

@@ -37,7 +37,9 @@ export function callerChain(caller: Caller, above: Answerable, bottom: Bottom): 
   const timeout = (key: "timeout" | "deadline"): Timeout | null => {
     if (policy[key] === undefined) return null;
     const stage = new Timeout(run, policy[key]);
-    scope.readSettings(() => stage.setLength(policy[key] as number));
+    scope.readSettings(() => {
+      stage.lengthMs = policy[key] as number;
+    });
     return stage;
   };
   const bothTimers = policy.deadline !== undefined && policy.timeout !== undefined;

@@ -25,7 +25,7 @@ export function auditedRun(scenario, seed, keepsSeries = true) {
     calls: run.calls.records.inUse,
     tasks: run.tasks.inUse,
     "open calls": run.books.count,
-    timers: run.clock.heap.size,
+    timers: Number(run.clock.first().dueMs < Infinity),
     connections: peers.reduce((sum, { conns }) => sum + Math.abs(conns), 0),
   };
   for (const [name, queue] of run.queues) held[`messages of ${name}`] = queue.messages.inUse;

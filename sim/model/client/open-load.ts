@@ -1,5 +1,6 @@
-import { type Clock, NO_TIMER, type Timer } from "../../kernel/clock.js";
-import { exponential } from "../../kernel/distribution.js";
+import { Appointment } from "../../kernel/agenda.js";
+import type { Clock } from "../../kernel/clock.js";
+import { exponential } from "../../kernel/exponential.js";
 import { draw, type Stream, saltOf } from "../../kernel/random.js";
 import { type RateSegment, ratePerSAt, rateSegmentsOf, requestsUntil } from "../../scenario/load.js";
 import type { RateStage } from "../../scenario/schema/client.js";
@@ -19,11 +20,14 @@ export class OpenLoad {
   private readonly processes: number;
   private segments: RateSegment[] = [];
   private segment = 0;
-  private timer: Timer = NO_TIMER;
+  private readonly next = new Appointment<OpenLoad>(arrive, this);
   private turn = 0;
   /** The area that the next arrival waits for, and since when. */
   private area = 0.5;
   private sinceMs = 0.5;
+  /** Until when the rate holds still, and the mean time between arrivals until then. */
+  private steadyUntilMs = 0.5;
+  private meanGapMs = 0.5;
 
   constructor(private readonly client: Client) {
     const { run, config, name } = client;
@@ -43,15 +47,17 @@ export class OpenLoad {
       const lengthMs = config.for === undefined ? undefined : config.at + config.for - stagesAtMs;
       this.follow(rateSegmentsOf({ ...config, at: stagesAtMs, for: lengthMs }, load));
     });
-    run.scope.onClose(() => {
-      this.timer = this.clock.cancel(this.timer);
-    });
+    run.scope.onClose(() => this.clock.unset(this.next));
   }
 
   arrive(): void {
     const id = this.stream.int32();
     this.area = this.isEven ? 1 : exponential(draw(id, GAP_SALT));
-    this.plan();
+    const { clock } = this;
+    const dueMs = clock.nowMs + this.area * this.meanGapMs;
+    this.sinceMs = clock.nowMs;
+    if (dueMs < this.steadyUntilMs) clock.set(this.next, dueMs);
+    else this.plan();
     this.client.send(id, this.processes === 1 ? 0 : this.nextProcess(id));
   }
 
@@ -67,14 +73,13 @@ export class OpenLoad {
     this.area = Math.max(0, this.area - covered);
     this.segments = segments;
     this.segment = 0;
-    this.clock.cancel(this.timer);
+    this.clock.unset(this.next);
     this.plan();
   }
 
   private plan(): void {
     const { segments, clock } = this;
     this.sinceMs = clock.nowMs;
-    this.timer = NO_TIMER;
     for (let area = this.area; this.segment < segments.length; this.segment++) {
       const segment = segments[this.segment];
       const fromMs = Math.max(clock.nowMs, segment.fromMs);
@@ -82,7 +87,9 @@ export class OpenLoad {
       if (fromMs >= segment.toMs || perS + segment.toPerS <= 0) continue;
       const available = ((perS + segment.toPerS) * (segment.toMs - fromMs)) / 2000;
       if (area < available) {
-        this.timer = clock.at(fromMs + timeToCover(area, perS, segment), arrive, this);
+        clock.set(this.next, fromMs + timeToCover(area, perS, segment));
+        this.steadyUntilMs = segment.fromPerS === segment.toPerS ? segment.toMs : 0;
+        this.meanGapMs = 1000 / perS;
         return;
       }
       area -= available;

@@ -25,7 +25,7 @@ export class Admission {
   private readonly aside = new List<Task>();
   private readonly clock: Clock;
   private readonly tally: Tally;
-  private isOpen = true;
+  private isShut = false;
 
   constructor(
     private readonly process: Process,
@@ -122,14 +122,14 @@ export class Admission {
 
   /** While it is shut, as in a pause, nobody moves up. */
   setOpen(isOpen: boolean): void {
-    this.isOpen = isOpen;
+    this.isShut = !isOpen;
     for (const gate of this.gates) this.serve(gate);
     const unread: Task[] = [];
     for (let task = this.aside.first; task !== null && isOpen; task = task.next)
       if (task.phase === UNREAD) unread.push(task);
     // One of them may exhaust the memory, which shuts it again and frees the rest.
     for (const task of unread) {
-      if (!this.isOpen) return;
+      if (this.isShut) return;
       this.remove(task);
       this.admit(task, task.door as Door);
     }
@@ -157,7 +157,7 @@ export class Admission {
   }
 
   private pass(task: Task, gate: Gate): void {
-    if (gate.inUse < gate.workers && this.isOpen) this.grant(task, gate);
+    if (gate.inUse < gate.workers && !this.isShut) this.grant(task, gate);
     else if (gate.join(task)) this.shiftWaiting(1);
     else {
       // Whoever granted the slot just now is serving the bulkhead's line already.
@@ -176,7 +176,7 @@ export class Admission {
   }
 
   private serve(gate: Gate): void {
-    while (gate.line.size > 0 && gate.inUse < gate.workers && this.isOpen) {
+    while (gate.line.size > 0 && gate.inUse < gate.workers && !this.isShut) {
       const task = gate.head();
       gate.leave(task);
       this.shiftWaiting(-1);

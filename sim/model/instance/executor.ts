@@ -1,4 +1,4 @@
-import { type Clock, NO_TIMER } from "../../kernel/clock.js";
+import type { Clock } from "../../kernel/clock.js";
 import { List } from "../../kernel/list.js";
 import { draw, nthId, saltOf, unit } from "../../kernel/random.js";
 import { OK, PLAIN } from "../../metrics/outcomes.js";
@@ -54,7 +54,7 @@ export class Executor {
   /** Stops a task wherever it is. Its owner is not told. */
   cancel(task: Task): void {
     const { call } = task;
-    task.timer = this.clock.cancel(task.timer);
+    this.clock.unset(task.waitEnd);
     task.station?.remove(task);
     this.running.remove(task);
     if (call === null) return;
@@ -95,9 +95,9 @@ export class Executor {
     }
     this.waits = new Station(this.clock, Infinity, speed, null, (task) => this.proceed(task));
     for (let task = this.running.first; task !== null; task = task.next) {
-      if (task.timer === NO_TIMER) continue;
-      this.waits.add(task, this.clock.remainingMs(task.timer));
-      task.timer = this.clock.cancel(task.timer);
+      if (!task.waitEnd.isSet) continue;
+      this.waits.add(task, task.waitEnd.dueMs - this.clock.nowMs);
+      this.clock.unset(task.waitEnd);
     }
   }
 
@@ -114,7 +114,7 @@ export class Executor {
       if (task.index + 1 === ops.length) return false;
       const next = ops[++task.index];
       task.round = 0;
-      task.rounds = next.isPlain ? 1 : roundsOf(next, task.id);
+      task.rounds = next.isIrregular ? roundsOf(next, task.id) : 1;
     }
     const op = ops[task.index];
     const bits = nthId(draw(task.id, op.salt), ROUND_SALT, task.round++);
@@ -125,7 +125,7 @@ export class Executor {
   }
 
   private wait(task: Task, ms: number): void {
-    if (this.waits === null) task.timer = this.clock.after(ms, onWaited, task);
+    if (this.waits === null) this.clock.set(task.waitEnd, this.clock.nowMs + ms);
     else this.waits.add(task, ms);
   }
 
@@ -140,11 +140,6 @@ export class Executor {
     this.cores = new Station(this.clock, this.coreCount, this.speed, this.tally, (task) => this.proceed(task));
     return this.cores;
   }
-}
-
-function onWaited(task: Task): void {
-  task.timer = NO_TIMER;
-  task.process?.executor.proceed(task);
 }
 
 /** A `repeat` that is not whole is rounded up or down at random, so its mean is kept. */

@@ -19,7 +19,7 @@ export class Faults {
   isHung = false;
   isPaused = false;
   isUnhealthy = false;
-  readsRequests = true;
+  ignoresRequests = false;
   addsErrors = false;
   slowdown = 1;
   private readonly strikes = new Set<Strike>();
@@ -72,7 +72,7 @@ export class Faults {
     this.isPaused = has("pause");
     this.isUnhealthy = has("unhealthy");
     this.addsErrors = has("errors");
-    this.readsRequests = !this.isHung && !this.isPaused;
+    this.ignoresRequests = this.isHung || this.isPaused;
     this.errors = strikes.flatMap(({ event, salt }) =>
       event.do === "errors" ? [{ salt, share: event.error_rate, status: event.status }] : [],
     );

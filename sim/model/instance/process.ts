@@ -74,8 +74,8 @@ export class Process implements TaskOwner {
     const task = this.newTask(call);
     task.door = door;
     if (!door.isProbe) this.tally.count(RECEIVED);
-    if (this.faults.readsRequests) this.admission.admit(task, door);
-    else this.admission.setAside(task, this.faults.isHung ? HUNG : UNREAD);
+    if (this.faults.ignoresRequests) this.admission.setAside(task, this.faults.isHung ? HUNG : UNREAD);
+    else this.admission.admit(task, door);
   }
 
   /** The task's caller has left. */

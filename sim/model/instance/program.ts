@@ -21,8 +21,8 @@ export class Op {
   chance = 1;
   /** Null for once. */
   repeat: Sampler | null = null;
-  /** Whether it runs exactly once for every request, as most steps do. */
-  isPlain = true;
+  /** Whether it may run other than once for a request. */
+  isIrregular = false;
   /** A group's steps: one list for `steps`, and one for each branch of `parallel`. */
   branches: Op[][] = [];
   meter: Meter | null = null;
@@ -41,7 +41,7 @@ export class Op {
   setRounds(chance: number, repeat: Distribution): void {
     this.chance = chance;
     this.repeat = isOnce(repeat) ? null : new Sampler(repeat);
-    this.isPlain = chance === 1 && this.repeat === null;
+    this.isIrregular = chance < 1 || this.repeat !== null;
   }
 }
 

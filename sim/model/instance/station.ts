@@ -1,4 +1,5 @@
-import { type Clock, NO_TIMER, type Timer } from "../../kernel/clock.js";
+import { Appointment } from "../../kernel/agenda.js";
+import type { Clock } from "../../kernel/clock.js";
 import { Heap } from "../../kernel/heap.js";
 import { CPU } from "../../metrics/server-figures.js";
 import type { Tally } from "../../metrics/tally.js";
@@ -15,7 +16,7 @@ export class Station {
   private doneMs = 0.5;
   private sinceMs = 0.5;
   private rate = 0.5;
-  private timer: Timer = NO_TIMER;
+  private readonly due = new Appointment<Station>(finishHead, this);
 
   /** The use of its cores goes to `tally`, if there is one. */
   constructor(
@@ -49,7 +50,6 @@ export class Station {
 
   /** The head is done whatever rounding says, or a remainder too small for the clock could spin for ever. */
   finishHead(): void {
-    this.timer = NO_TIMER;
     this.doneMs = this.marks.topKey();
     this.sinceMs = this.clock.nowMs;
     const task = this.marks.pop();
@@ -70,13 +70,12 @@ export class Station {
     if (this.tally !== null) this.tally.hold(CPU, coresUsed);
     if (coresUsed === 0) {
       this.rate = 0;
-      this.timer = this.clock.cancel(this.timer);
+      this.clock.unset(this.due);
       return;
     }
     this.rate = (this.speed * coresUsed) / size;
     const delayMs = Math.max(0, (this.marks.topKey() - this.doneMs) / this.rate);
-    if (this.timer === NO_TIMER) this.timer = this.clock.after(delayMs, finishHead, this);
-    else this.clock.postpone(this.timer, delayMs);
+    this.clock.set(this.due, this.clock.nowMs + delayMs);
   }
 }
 

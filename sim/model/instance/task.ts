@@ -1,3 +1,4 @@
+import { Appointment } from "../../kernel/agenda.js";
 import { NO_TIMER, type Timer } from "../../kernel/clock.js";
 import type { Linked } from "../../kernel/list.js";
 import { type Cause, OK, PLAIN } from "../../metrics/outcomes.js";
@@ -38,6 +39,7 @@ export class Task implements Linked<Task> {
   caller: Call | null = null;
   previous: Task | null = null;
   next: Task | null = null;
+  /** For a wait before it has a worker. */
   timer: Timer = NO_TIMER;
 
   // A request's place in its process.
@@ -57,6 +59,8 @@ export class Task implements Linked<Task> {
   /** Times the present step has begun, and how many it must. */
   round = 0;
   rounds = 0;
+  /** The end of a `wait` step that is in no station. */
+  readonly waitEnd: Appointment<Task> = new Appointment<Task>(onWaited, this);
   station: Station | null = null;
   /** Its entry in a station, or in a line that is ordered by priority. */
   handle = 0;
@@ -69,4 +73,8 @@ export class Task implements Linked<Task> {
   status = 0;
   degraded = PLAIN;
   ageMs = -1.5;
+}
+
+function onWaited(task: Task): void {
+  (task.process as Process).executor.proceed(task);
 }

@@ -1,4 +1,3 @@
-import type { Lane } from "../../kernel/clock.js";
 import { TIMEOUT } from "../../metrics/outcomes.js";
 import { FAILED_WITH } from "../../metrics/server-figures.js";
 import type { Call } from "../call.js";
@@ -9,7 +8,7 @@ import { Timeout } from "../stages/timeout.js";
 
 /** An attempt on an instance that cannot be reached waits for the connect timeout, and any other for the read timeout. */
 export class ProxyTimeout extends Timeout {
-  private readonly connectLane: Lane;
+  private readonly connectMs: number;
   private readonly limitsReads: boolean;
 
   /** At least one of the two must be given. Without `countsFailures` it is a probe's. */
@@ -20,14 +19,14 @@ export class ProxyTimeout extends Timeout {
   ) {
     super(run, timeout ?? 0);
     this.limitsReads = timeout !== undefined;
-    this.connectLane = run.clock.lane(connect_timeout ?? timeout ?? 0);
+    this.connectMs = connect_timeout ?? timeout ?? 0;
   }
 
   override take(call: Call): void {
     const instance = call.instance as Instance;
     call.connected = !instance.isDark && !this.run.network.isCut(call.zone, instance.zone);
-    if (!call.connected) call.timeoutTimer = this.clock.inLane(this.connectLane, this.onDue, call);
-    else if (this.limitsReads) call.timeoutTimer = this.clock.inLane(this.lane, this.onDue, call);
+    if (!call.connected) this.arm(call, this.connectMs);
+    else if (this.limitsReads) this.arm(call, this.lengthMs);
     this.below.take(call);
   }
 

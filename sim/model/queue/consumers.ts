@@ -33,7 +33,7 @@ export class Seat implements Linked<Seat> {
     const { serving, faults, isRetiring } = this.instance;
     return (
       serving !== null &&
-      faults.readsRequests &&
+      !faults.ignoresRequests &&
       !isRetiring &&
       !this.isResting &&
       serving.admission.doors[this.feed.queue.endpoint].hasRoom

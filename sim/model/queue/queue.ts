@@ -1,4 +1,4 @@
-import { type Clock, type Lane, NO_TIMER } from "../../kernel/clock.js";
+import type { Clock } from "../../kernel/clock.js";
 import { Sampler } from "../../kernel/distribution.js";
 import { draw, nthId, saltOf } from "../../kernel/random.js";
 import { Measure } from "../../metrics/measure.js";
@@ -51,7 +51,7 @@ export class Queue implements Answerable {
   private readonly tally: Tally;
   private readonly latency: Measure;
   private readonly backoff: Sampler;
-  private readonly ackLane: Lane | null;
+  private readonly ackMs: number;
   private readonly ttlMs: number;
   private readonly expiry: Alarm;
   private expiryMs = Infinity;
@@ -73,7 +73,7 @@ export class Queue implements Answerable {
     this.messages = new Messages(run.entryCounter(scope, name));
     this.backlog = new Backlog(this.messages, config.order);
     this.backoff = new Sampler(config.backoff);
-    this.ackLane = config.ack_timeout === undefined ? null : clock.lane(config.ack_timeout);
+    this.ackMs = config.ack_timeout ?? Infinity;
     this.ttlMs = config.ttl ?? Infinity;
     this.expiry = new Alarm(clock, () => this.expire());
     this.drainWatch = new DrainWatch(clock, scenario.warmup, scenario.duration);
@@ -126,14 +126,17 @@ export class Queue implements Answerable {
     call.endpoint = this.endpoint;
     call.instance = instance;
     call.sender = this;
-    if (this.ackLane !== null) call.timeoutTimer = this.clock.inLane(this.ackLane, this.onOverdue, call);
+    if (this.ackMs < Infinity) {
+      call.timeout.action = this.onOverdue;
+      this.clock.set(call.timeout, this.clock.nowMs + this.ackMs);
+    }
     instance.take(call);
     return call.task?.phase === WORKING;
   }
 
   answer(call: Call): void {
     const message = call.tag;
-    call.timeoutTimer = this.clock.cancel(call.timeoutTimer);
+    this.clock.unset(call.timeout);
     if (call.cause === OK && this.messages.markProcessed(message)) this.tally.count(DUPLICATES);
     if (call.attempts !== OVERDUE) this.settle(call, call.cause === OK);
     if (call.cause !== OK && call.startedMs === this.clock.nowMs) call.instance?.seats[this.seatIndex].rest(this.clock);
@@ -153,7 +156,7 @@ export class Queue implements Answerable {
     for (const call of this.run.calls.records.all.filter(({ maker }) => maker === this)) {
       call.instance?.withdraw(call);
       if (call.attempts !== OVERDUE) this.messages.letGo(call.tag);
-      call.timeoutTimer = this.clock.cancel(call.timeoutTimer);
+      this.clock.unset(call.timeout);
       this.messages.letGo(call.tag);
       this.run.calls.free(call);
     }
@@ -177,7 +180,6 @@ export class Queue implements Answerable {
   }
 
   private readonly onOverdue = (call: Call): void => {
-    call.timeoutTimer = NO_TIMER;
     call.attempts = OVERDUE;
     this.settle(call, false);
   };

@@ -1,4 +1,3 @@
-import { type Lane, NO_TIMER } from "../../kernel/clock.js";
 import { TIMEOUT } from "../../metrics/outcomes.js";
 import type { Call } from "../call.js";
 import { NO_STATUS, setFailure } from "../calls.js";
@@ -7,39 +6,39 @@ import { Stage } from "../stage.js";
 
 /** Gives up on a call after a fixed time. A record has one such timer, so two of these need a fork between them. */
 export class Timeout extends Stage {
-  protected lane: Lane;
-
-  constructor(run: Run, lengthMs: number) {
+  /** When `lengthMs` changes, calls that are under way keep the time that they had. */
+  constructor(
+    run: Run,
+    public lengthMs: number,
+  ) {
     super(run);
-    this.lane = run.clock.lane(lengthMs);
-  }
-
-  /** Calls that are under way keep the time that they had. */
-  setLength(lengthMs: number): void {
-    this.lane = this.clock.lane(lengthMs);
   }
 
   take(call: Call): void {
-    call.timeoutTimer = this.clock.inLane(this.lane, this.onDue, call);
+    this.arm(call, this.lengthMs);
     this.below.take(call);
   }
 
   answer(call: Call): void {
-    call.timeoutTimer = this.clock.cancel(call.timeoutTimer);
+    this.clock.unset(call.timeout);
     this.above.answer(call);
   }
 
   protected abandon(call: Call): void {
-    call.timeoutTimer = this.clock.cancel(call.timeoutTimer);
+    this.clock.unset(call.timeout);
     this.below.withdraw(call);
+  }
+
+  protected arm({ timeout }: Call, lengthMs: number): void {
+    timeout.action = this.onDue;
+    this.clock.set(timeout, this.clock.nowMs + lengthMs);
   }
 
   protected setExpired(call: Call): void {
     setFailure(call, TIMEOUT, NO_STATUS);
   }
 
-  protected readonly onDue = (call: Call): void => {
-    call.timeoutTimer = NO_TIMER;
+  private readonly onDue = (call: Call): void => {
     this.below.withdraw(call);
     this.setExpired(call);
     this.above.answer(call);

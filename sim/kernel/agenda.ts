@@ -1,0 +1,203 @@
+import { assert } from "./errors.js";
+import { Heap } from "./heap.js";
+
+/** What a timer does. Made once at set-up; the subject says for whom. */
+export type Action<T> = (subject: T) => void;
+
+const UNSET = -1;
+const FAR = -2;
+
+/** A timer that its owner keeps and sets again and again, which is the cheapest kind. */
+export class Appointment<T = never> {
+  dueMs = 0.5;
+  /** Of two that are due at once, the lower fires first. */
+  order = 0.5;
+  /** Its slot on the wheel, or `FAR`, or `UNSET`. */
+  slot = UNSET;
+  /** Its entry in the heap, if it has one, and that entry's time. The entry may be left over from an earlier setting. */
+  entry = 0;
+  entryMs = 0.5;
+
+  constructor(
+    public action: Action<T>,
+    public subject: T,
+  ) {}
+
+  get isSet(): boolean {
+    return this.slot !== UNSET;
+  }
+}
+
+// biome-ignore lint/suspicious/noExplicitAny: the agenda holds appointments for subjects of every type.
+export type AnyAppointment = Appointment<any>;
+
+/** Stands for "nothing is left". */
+const NEVER: AnyAppointment = new Appointment(() => {}, null);
+NEVER.dueMs = Infinity;
+
+/** The wheel is kept this sparse, so that few appointments find their slot taken. */
+const SLOTS_PER_SETTING = 8;
+const SLOTS_PER_PENDING = 64;
+const SLOTS_MIN = 2 ** 10;
+const SLOTS_MAX = 2 ** 18;
+const FAR_VISITS_PER_TUNING = 256;
+
+/**
+ * Appointments in order of time. Those that are due soon sit on a wheel of narrow slots, one to a slot, where setting
+ * and finding them takes constant time. The rest, and any whose slot is taken, wait in a heap. Where one waits never
+ * changes when it fires.
+ *
+ * A heap entry stays put when its appointment is cancelled or set for later, and is mended when it comes up. So a
+ * timeout that is set and cancelled for every request touches the heap only once in the timeout's length.
+ */
+export class Agenda {
+  nowMs = 0;
+  /** Settings so far. */
+  protected order = 0;
+  private slots: AnyAppointment[] = [];
+  /** A bit for each slot that is in use, the first slot's leading. */
+  private taken = new Int32Array(0);
+  private slotMask = 0;
+  private slotsPerMs = 0.5;
+  /** How far ahead the wheel reaches. */
+  private reachMs = -0.5;
+  private nearCount = 0;
+  /** No appointment on the wheel is before this slot. It counts on through the wheel's turns, modulo 2^32. */
+  private cursor = 0;
+  private readonly far = new Heap<AnyAppointment>();
+  /** No entry in the heap is before this. */
+  private farMs = Infinity;
+  private farVisits = 0;
+  private tunedAtMs = 0;
+  private tunedAtOrder = 0;
+
+  /** Replaces any earlier setting. */
+  set(appointment: AnyAppointment, dueMs: number): void {
+    appointment.dueMs = dueMs;
+    this.book(appointment);
+  }
+
+  unset(appointment: AnyAppointment): void {
+    if (appointment.slot >= 0) this.vacate(appointment.slot);
+    appointment.slot = UNSET;
+  }
+
+  /** The next to fire, which stays set. Its time is infinite if there is none. */
+  first(): AnyAppointment {
+    const near = this.firstNear();
+    return near.dueMs < this.farMs ? near : this.firstOfBoth();
+  }
+
+  /** Enters an appointment whose time and order are filled in. */
+  protected place(appointment: AnyAppointment): void {
+    const { dueMs } = appointment;
+    const aheadMs = dueMs - this.nowMs;
+    assert(aheadMs >= 0, "a timer's time is a number and not in the past");
+    if (appointment.slot >= 0) this.vacate(appointment.slot);
+    if (aheadMs < this.reachMs) {
+      const count = (dueMs * this.slotsPerMs) | 0;
+      const slot = count & this.slotMask;
+      const { taken } = this;
+      const word = taken[slot >> 5];
+      const bit = (1 << 31) >>> slot;
+      if ((word & bit) === 0) {
+        taken[slot >> 5] = word | bit;
+        this.slots[slot] = appointment;
+        appointment.slot = slot;
+        if (this.nearCount++ === 0 || ((count - this.cursor) | 0) < 0) this.cursor = count & ~31;
+        return;
+      }
+    }
+    appointment.slot = FAR;
+    if (appointment.entry === 0 || appointment.entryMs >= dueMs) this.enter(appointment);
+  }
+
+  private book(appointment: AnyAppointment): void {
+    appointment.order = this.order++;
+    this.place(appointment);
+  }
+
+  private vacate(slot: number): void {
+    this.taken[slot >> 5] ^= (1 << 31) >>> slot;
+    this.nearCount--;
+  }
+
+  private enter(appointment: AnyAppointment): void {
+    const { dueMs, order } = appointment;
+    if (appointment.entry === 0) appointment.entry = this.far.add(dueMs, order, appointment);
+    else this.far.update(appointment.entry, dueMs, order);
+    appointment.entryMs = dueMs;
+    if (dueMs < this.farMs) this.farMs = dueMs;
+  }
+
+  private firstNear(): AnyAppointment {
+    if (this.nearCount === 0) return NEVER;
+    const { taken, slotMask } = this;
+    for (let cursor = this.cursor; ; cursor = (cursor + 32) | 0) {
+      const word = taken[(cursor & slotMask) >> 5];
+      if (word === 0) continue;
+      this.cursor = cursor;
+      return this.slots[(cursor & slotMask) | Math.clz32(word)];
+    }
+  }
+
+  private firstOfBoth(): AnyAppointment {
+    const { far } = this;
+    if (++this.farVisits === FAR_VISITS_PER_TUNING) this.tune();
+    for (;;) {
+      const near = this.firstNear();
+      this.farMs = far.topKey();
+      if (far.size === 0 || near.dueMs < this.farMs) return near;
+      const top = far.item(far.top());
+      if (top.slot === FAR && top.dueMs === this.farMs && top.order === far.order(top.entry)) {
+        return near.dueMs === top.dueMs && near.order < top.order ? near : top;
+      }
+      far.pop();
+      top.entry = 0;
+      if (top.slot === FAR) this.place(top);
+    }
+  }
+
+  /** Takes out the appointment that `first` gave. */
+  protected takeFirst(appointment: AnyAppointment): void {
+    if (appointment.slot >= 0) this.vacate(appointment.slot);
+    else {
+      this.far.pop();
+      appointment.entry = 0;
+    }
+    appointment.slot = UNSET;
+  }
+
+  /** Fits the wheel to the pace of the run, if it is far off. */
+  private tune(): void {
+    const slotsPerMs = (SLOTS_PER_SETTING * (this.order - this.tunedAtOrder)) / (this.nowMs - this.tunedAtMs);
+    this.farVisits = 0;
+    if (!(slotsPerMs > 0 && slotsPerMs < Infinity)) return;
+    const wanted = SLOTS_PER_PENDING * (this.nearCount + this.far.size);
+    const size = Math.max(this.slots.length, SLOTS_MIN, Math.min(2 ** Math.ceil(Math.log2(wanted)), SLOTS_MAX));
+    // Rebuilding costs a pass over the wheel, which must be spread over enough settings.
+    if (this.order - this.tunedAtOrder < this.slots.length >> 5) return;
+    this.tunedAtMs = this.nowMs;
+    this.tunedAtOrder = this.order;
+    if (size !== this.slots.length || Math.abs(Math.log2(slotsPerMs / this.slotsPerMs)) > 1)
+      this.rebuild(size, slotsPerMs);
+  }
+
+  private rebuild(size: number, slotsPerMs: number): void {
+    const near: AnyAppointment[] = [];
+    while (this.nearCount > 0) {
+      near.push(this.firstNear());
+      this.unset(near[near.length - 1]);
+    }
+    if (size !== this.slots.length) {
+      this.slots = new Array(size).fill(NEVER);
+      this.taken = new Int32Array(size >> 5);
+      this.slotMask = size - 1;
+    }
+    this.slotsPerMs = slotsPerMs;
+    // A word short of a turn, so that no word holds slots of two turns, and another for rounding. Slots must also be
+    // wide enough for a time to tell them apart.
+    this.reachMs = this.nowMs * slotsPerMs < 2 ** 40 ? (size - 64) / slotsPerMs : -1;
+    for (const appointment of near) this.place(appointment);
+  }
+}
