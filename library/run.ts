@@ -1,6 +1,7 @@
 import { parse } from "node:path";
 import { compareCells } from "../analysis/compare.js";
 import { shellLine } from "../analysis/report/shell.js";
+import { withinFigureLimit } from "../analysis/result-size.js";
 import type { Comparison, Result } from "../analysis/summary.js";
 import type { LoadedScenario } from "../input/scenario-file.js";
 import { type Diagnostic, formatDiagnostic } from "../input/source.js";
@@ -72,8 +73,9 @@ export async function compare(sources: ScenarioSource | ScenarioSource[], option
   };
 }
 
-function runCells(cells: Cell[], warnings: Diagnostic[], options: RunOptions): Promise<Comparison> {
+function runCells(given: Cell[], warnings: Diagnostic[], options: RunOptions): Promise<Comparison> {
   for (const warning of warnings) options.onWarning?.(formatDiagnostic(warning));
+  const cells = withinFigureLimit(given, options.onWarning);
   return withSession(options, (session) => compareCells(cells, session));
 }
 

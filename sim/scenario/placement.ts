@@ -57,7 +57,8 @@ export function victimsAmong<T extends Place>(
 /** The most instances that a service can have at once, a rolling update's surge aside. */
 export function instancesMaxOf(scenario: Scenario, name: string): number {
   const service = scenario.services[name];
-  const later = scenario.events.flatMap((event) => {
+  const resizing = scenario.events.filter((event) => event.do === "scale" || event.changes.length > 0);
+  const later = resizing.flatMap((event) => {
     if (event.do === "scale" && event.service === name) return [event.to];
     return event.changes
       .filter(({ path }) => path.join("\n") === `services\n${name}\nautoscale\nmax`)

@@ -32,14 +32,14 @@ function checkVictims(scenario: Scenario, fault: InstanceFault, at: Path, report
     report([...at, "group"], `Unknown group "${fault.group}".${suggest(fault.group, groups)}`);
     return;
   }
+  if (!fault.instance) return;
   const most = Math.max(...names.map((name) => instancesMaxOf(scenario, name)));
   const isDeployed = scenario.events.some((event) => event.do === "deploy");
-  const missing = fault.instance?.find((index) => index >= most);
+  const missing = fault.instance.find((index) => index >= most);
   if (missing !== undefined && !isDeployed) {
     report([...at, "instance"], `There is no instance ${missing}: they are numbered from 0 to ${most - 1}.`);
   } else if (
     fault.zone &&
-    fault.instance &&
     !isDeployed &&
     names.every(
       (name) =>

@@ -29,6 +29,7 @@ const limits = section({
     .prefault(15_000_000)
     .describe("Messages held by one queue, or keys by all caches and per-key limits"),
   events_per_instant: whole(1).prefault(20_000_000).describe("Events while the clock stands still"),
+  figures: whole(1).prefault(30_000_000).describe("Metrics and points of series in the result of `run` or `compare`"),
 });
 
 export const document = section({
