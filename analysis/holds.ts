@@ -23,7 +23,3 @@ export async function firstBreach(scenario: Scenario, session: Session): Promise
   }
   return null;
 }
-
-export async function holdsInEveryRun(scenario: Scenario, session: Session): Promise<boolean> {
-  return (await firstBreach(scenario, session)) === null;
-}

@@ -1,26 +1,15 @@
+import { listOf } from "./lists.js";
 import { demerits, type Judged, type Standing } from "./ranking.js";
 import { formatMs, formatShare, plural } from "./report/format.js";
-import { estimate, excludesZero, pairedDifference } from "./statistics.js";
-import type { ObjectiveResult } from "./summary.js";
-
-const NAMES_SHOWN_MAX = 4;
-
-/** `"a", "b" and "c"`, cut short when there are many. */
-export function listOf(names: string[]): string {
-  const quoted = names.map((name) => `"${name}"`);
-  const parts = quoted.length > NAMES_SHOWN_MAX ? [...quoted.slice(0, 3), `${quoted.length - 3} more`] : quoted;
-  return parts.length > 1 ? `${parts.slice(0, -1).join(", ")} and ${parts.at(-1)}` : parts.join("");
-}
+import { estimate, excludesZero, failingShareMax, pairedDifference } from "./statistics.js";
+import type { Result } from "./summary.js";
 
 /** What a clean record is worth: `10 clean runs still allow up to 26% of runs to fail`. */
-export function proofOf({
-  runs_held,
-  failing_share_max,
-}: Pick<ObjectiveResult, "runs_held" | "failing_share_max">): string {
-  const percent = failing_share_max * 100;
+export function proofOf(runs: number): string {
+  const percent = failingShareMax(0, runs) * 100;
   // Rounded up, since it is a bound.
   const bound = percent < 1 ? Math.ceil(percent * 100) / 100 : Math.ceil(percent - 1e-9);
-  return `${plural(runs_held, "clean run")} still ${runs_held === 1 ? "allows" : "allow"} up to ${bound}% of runs to fail`;
+  return `${plural(runs, "clean run")} still ${runs === 1 ? "allows" : "allow"} up to ${bound}% of runs to fail`;
 }
 
 /** The answer of a comparison in plain words, from its variants in order of rank. */
@@ -34,9 +23,11 @@ function aboutOne(standing: Standing): string[] {
   const figures = `${cases.length > 1 ? `In the worst case, "${worst.result.case}", ` : ""}${figuresOf(worst)}.`;
   if (!hasObjectives) return ["There are no objectives, so nothing was judged.", sentenceCase(figures)];
   if (broken.length === 0) {
-    const [{ result }] = cases.filter((one) => one.result.slo.length > 0);
     const where = cases.length > 1 ? " of every case" : "";
-    return [`Every objective holds in every run${where}; ${proofOf(result.slo[0])}.`, sentenceCase(figures)];
+    return [
+      `Every objective holds in every run${where}; ${proofOf(worst.successRates.length)}.`,
+      sentenceCase(figures),
+    ];
   }
   const rules = worst.result.slo.filter(({ holds }) => !holds);
   const [weakest] = rules.toSorted((a, b) => a.runs_held - b.runs_held);
@@ -79,11 +70,25 @@ function aboutSeveral(standings: Standing[]): string[] {
   return [head, `"${first.variant}" ${lead}: ${figures}.`, doubt];
 }
 
-function figuresOf({ successRates, slowestP99sMs }: Judged): string {
+function figuresOf({ successRates, slowestP99sMs, result }: Judged): string {
   const [rate, p99Ms] = [estimate(successRates).mean, estimate(slowestP99sMs).mean];
   if (rate === null) return "no request was sent";
   if (p99Ms === null) return "no request succeeds";
-  return `${formatShare(rate)} of requests succeed, with a p99 of ${formatMs(p99Ms)}`;
+  const latency = p99Ms > 0 ? `, with a p99 of ${formatMs(p99Ms)}` : "";
+  return `${formatShare(rate)} of requests succeed${latency}${queueFiguresOf(result)}`;
+}
+
+/** Publishing succeeds at once, so the requests' figures alone would hide a queue that loses or delays its messages. */
+function queueFiguresOf({ metrics }: Result): string {
+  const queues = Object.keys(metrics).flatMap((name) => /^(.+)\.published$/.exec(name)?.[1] ?? []);
+  const figures = queues.flatMap((queue) => {
+    const [rate, p99Ms] = [metrics[`${queue}.success_rate`].mean, metrics[`${queue}.p99_ms`].mean];
+    return rate === null ? [] : [{ queue, rate, p99Ms }];
+  });
+  const [worst] = figures.sort((a, b) => a.rate - b.rate || (b.p99Ms ?? 0) - (a.p99Ms ?? 0));
+  if (!worst) return "";
+  const latency = worst.p99Ms === null ? "" : `, with a p99 of ${formatMs(worst.p99Ms)}`;
+  return `; ${formatShare(worst.rate)} of the messages in "${worst.queue}" are processed${latency}`;
 }
 
 /** Whether `best` is ahead of `other` by more than noise, on the figure that put it ahead. */

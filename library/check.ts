@@ -52,8 +52,12 @@ export async function check(source: ScenarioSource, options: Overrides & CellOpt
 function lintsOf(loaded: LoadedScenario, cells: Cell[]): Warning[] {
   const firsts = new Map<string, Cell>();
   const warnings = new Map<string, Warning>();
+  const ofFirstCell = new Set<string>();
   for (const cell of cells) {
     for (const { rule, path, message } of lint(cell.scenario)) {
+      const said = JSON.stringify([path, message]);
+      if (cell === cells[0]) ofFirstCell.add(said);
+      else if (ofFirstCell.has(said)) continue;
       const written = whereWritten(loaded.document, cell, { path, message });
       const key = JSON.stringify([rule, written.path]);
       if (!firsts.has(key)) firsts.set(key, cell);

@@ -27,9 +27,10 @@ variants:
   no-backup:
     services.ads.instances: [{ name: personalised, count: 3 }]
   short-timeout:                        # three tries of 250ms leave time for the backup
-    services.ads.proxy.timeout: 250ms
+    services.ads.proxy: { preset: nginx, connect_timeout: 250ms, timeout: 250ms }
   timeout-and-500:
-    services.ads.proxy: { preset: nginx, timeout: 250ms, next_upstream: { on: [error, timeout, 500] } }
+    services.ads.proxy:
+      { preset: nginx, connect_timeout: 250ms, timeout: 250ms, next_upstream: { on: [error, timeout, 500] } }
 
 cases:                                  # `base` is a crash
   hang: { events.outage.do: hang }

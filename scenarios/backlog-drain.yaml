@@ -24,7 +24,7 @@ events:                                 # twice the consumers: 10,000/s
   - { name: scale-out, at: 10m, do: scale, service: worker, to: 20 }
 
 variants:
-  ttl:
+  ttl:                                  # the wait reaches 2m at 5m20s, and from then to 10m 3,000/s expire
     queues.jobs.ttl: 2m
 
 slo:

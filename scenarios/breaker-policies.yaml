@@ -31,7 +31,7 @@ variants:
 
   # In the proxy. These take single instances out of rotation.
   passive:                              # NGINX: a failure locks the instance out, and the request tries another
-    services.api.proxy.preset: nginx
+    services.api.proxy: { preset: nginx, connect_timeout: 1s, timeout: 1s }
   health-check:                         # NGINX Plus: probes, which here take no worker and so miss slowness
     services.api.proxy.health_check: { interval: 3s, timeout: 1s }
   outlier:                              # Envoy: its default cap of 10% would eject none of six

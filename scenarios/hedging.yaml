@@ -21,7 +21,7 @@ services:
     proxy: { balance: least_conn }
 
 variants:
-  hedge-late:                           # just past the usual time, so only the slow 3% are sent twice
+  hedge-late:                           # the slow 3% are sent twice; once a queue forms all are, and it never clears
     clients.users.hedge: { after: 30ms }
   hedge-at-once:                        # every request is sent twice
     clients.users.hedge: { after: 0 }

@@ -29,7 +29,7 @@ services:
     max_connections: 500
     time: { p50: 20ms, p99: 100ms }     # 750/s keeps about 19 connections busy, in the whole fleet
 
-events:
+events:                                 # the 30 new pods share the last 100 connections, which do until queries slow down
   - { name: scale-out, at: 1m, do: scale, service: api, to: 50 }
   - { name: slow-queries, at: 3m, for: 1m, do: slow, factor: 15, service: db }
 

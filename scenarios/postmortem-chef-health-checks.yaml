@@ -1,5 +1,6 @@
 name: postmortem-chef-health-checks
 description: "After Chef Supermarket, 2014: an impatient health check removes busy servers until none is left."
+# This reproduces the mechanism of the incident, not the company's numbers: every figure here is made up.
 duration: 10m
 
 clients:
@@ -23,10 +24,11 @@ services:
 variants:
   patient-check:                        # the fix
     services.site.proxy.health_check.timeout: 5s
-  more-workers:                         # the other half of the fix
+  more-workers:                         # with room to spare, even the impatient probe is answered in time
     services.site.workers: 6
   no-check:
     services.site.proxy: null
+    services.site.health: null
 
 slo:
   - users.success_rate >= 99.5%

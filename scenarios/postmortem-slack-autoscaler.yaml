@@ -1,5 +1,6 @@
 name: postmortem-slack-autoscaler
 description: "After Slack, 2021: a slow network leaves threads waiting, CPU falls, and the autoscaler removes servers."
+# This reproduces the mechanism of the incident, not the company's numbers: every figure here is made up.
 duration: 15m
 runs: 3
 
@@ -24,7 +25,7 @@ events:                                 # each request now holds its thread for 
   - { name: packet-loss, at: 1m, for: 10m, do: latency, delay: { exponential: 700ms }, service: backend }
 
 variants:
-  no-scale-down:
+  no-scale-down:                        # keeps the ten, which are still too few
     services.web.autoscale.min: 10
   scale-on-threads:                     # the fix: follow the resource that runs out
     services.web.autoscale.busy: 60%

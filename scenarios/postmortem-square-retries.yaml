@@ -1,5 +1,6 @@
 name: postmortem-square-retries
 description: "After Square, 2017: hundreds of immediate retries hold a shared store down, and a restart does not help."
+# This reproduces the mechanism of the incident, not the company's numbers: only the 500 attempts are Square's.
 duration: 6m
 runs: 3
 

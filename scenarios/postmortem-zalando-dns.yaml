@@ -1,5 +1,7 @@
 name: postmortem-zalando-dns
 description: "After Zalando, 2019: retries multiply DNS queries, and every DNS pod runs out of memory, again and again."
+# This reproduces the mechanism of the incident, not the company's numbers: only the memory limits and the ten
+# queries a look-up are Zalando's.
 duration: 6m
 runs: 3
 

@@ -37,7 +37,7 @@ variants:
     services.resizer.proxy: { preset: nginx, health_check: { interval: 3s, timeout: 1s }, slow_start: 30s }
   double-memory:
     services.resizer.memory.limit: 4Gi
-  worker-cap:                           # a request that waits for a worker holds no memory
+  worker-cap:                           # a waiting request holds no memory, so none is killed; 99% is met only just
     services.resizer.workers: 4
     services.resizer.queue: { timeout: 5s }
 

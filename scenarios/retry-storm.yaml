@@ -20,7 +20,7 @@ events:
   - { name: stall, at: 1m, for: 10s, do: pause, service: db }
 
 variants:
-  backoff:
+  backoff:                              # delays each retry, but sends as many, so it does not help
     clients.app.retry: { attempts: 2, backoff: 2s, jitter: full }
   no-retries:
     clients.app.retry: null

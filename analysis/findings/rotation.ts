@@ -1,7 +1,7 @@
 import type { Service } from "../../sim/scenario/scenario.js";
+import { listed } from "../lists.js";
 import type { Evidence } from "./evidence.js";
 import type { Span } from "./timeline.js";
-import { listed } from "./words.js";
 
 /** Instances under these faults are running and may serve nothing, so a check is right to take them out. */
 export function hasDisablingFault(evidence: Evidence, span: Span): boolean {

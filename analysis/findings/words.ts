@@ -1,14 +1,10 @@
+import { listed } from "../lists.js";
 import { formatShare } from "../report/format.js";
 import type { Harm } from "./evidence.js";
 
 /** A whole percentage, except near 0 and 100%, where rounding would say "none" or "all". */
 export function percent(share: number): string {
   return formatShare(share < 0.1 || share > 0.99 ? share : Math.round(share * 100) / 100);
-}
-
-/** `a, b and c`. */
-export function listed(items: string[], joiner: string = "and"): string {
-  return items.length < 2 ? items.join("") : `${items.slice(0, -1).join(", ")} ${joiner} ${items.at(-1)}`;
 }
 
 /** The closing sentence of a finding, from the remedies that apply. Those that do not are passed as `false`. */

@@ -1,7 +1,7 @@
+import { listOf } from "../lists.js";
 import { written } from "../range.js";
 import { plural } from "../report/format.js";
-import { failingShareMax } from "../statistics.js";
-import { listOf, proofOf } from "../verdict.js";
+import { proofOf } from "../verdict.js";
 import type { LimitResult, LimitSummary } from "./summary.js";
 
 const CLOSE = 0.05;
@@ -70,7 +70,6 @@ export function limitVerdictOf(summary: LimitSummary): string {
         : alike.length === 1
           ? `"${best.variant}" goes furthest: it`
           : `${listOf(alike)} go furthest: each`;
-  const proof = proofOf({ runs_held: runs, failing_share_max: failingShareMax(0, runs) });
   return [
     `As ${path} varies, ${subject} ${outcome}${best.status === "bracketed" ? where : ""}.`,
     closeCallOf(
@@ -80,7 +79,7 @@ export function limitVerdictOf(summary: LimitSummary): string {
     base && `"base" ${outcomeOf(summary, base)}.`,
     best.status === "holds_throughout" && "Widen the range to find the limit.",
     best.status !== "fails_throughout" &&
-      `A value holds if ${cases.length > 1 ? `every run of ${plural(cases.length, "case")}` : "every run"} meets every objective; ${proof}.`,
+      `A value holds if ${cases.length > 1 ? `every run of ${plural(cases.length, "case")}` : "every run"} meets every objective; ${proofOf(runs)}.`,
   ]
     .filter(Boolean)
     .join(" ");

@@ -11,7 +11,9 @@ export function* backlogOutlastsTtl({ scenario, demand }: Subject): Iterable<War
     if (backlog.expired < 1 && !expiresLater) continue;
     const drain = backlog.drainS === Infinity ? "never drain" : `take ${formatSeconds(backlog.drainS)} to drain`;
     const expired =
-      backlog.expired < 1 ? "The rest expire after the run" : `About ${formatNumber(backlog.expired)} expire`;
+      backlog.expired < 1
+        ? "The rest expire after the run"
+        : `About ${formatNumber(Number(backlog.expired.toPrecision(2)))} expire`;
     yield {
       path: ["queues", name, "ttl"],
       message:

@@ -15,8 +15,8 @@ export function* peakOverCapacity({ scenario, demand }: Subject): Iterable<Warni
       message:
         `At ${formatTime(peak.atMs)} "${name}" gets ${formatNumber(peak.perS)}/s, and ${plural(most, "instance")} can ` +
         `carry ${formatNumber(most * peak.capacityPerS)}/s, each limited by ${describeLimit(limit)}. The rest queues ` +
-        `or fails with nothing broken. Unless overload is what you are studying, it needs more than ` +
-        `${formatNumber(roundUp(peak.need) - 1)}; \`plan\` says how many.`,
+        `or fails with nothing broken. Unless overload is what you are studying, it needs at least ` +
+        `${formatNumber(roundUp(peak.need))}; \`plan\` says how many.`,
     };
   }
 }

@@ -37,8 +37,8 @@ export function* poolsExceedConnections({ scenario }: Subject): Iterable<Warning
       path: ["services", largest.service, "pools", largest.pool],
       message:
         `Pools can open ${formatNumber(wanted)} connections to "${to}" (${terms.join(", ")}), and its ` +
-        `\`max_connections\` allow ${formatNumber(limit)}. The instances that come last get none, and their requests ` +
-        `fail.${idle} ${smaller}, run fewer instances, or raise \`max_connections\`.`,
+        `\`max_connections\` allow ${formatNumber(limit)}. The instances that come last get few or none, and their ` +
+        `requests wait or fail.${idle} ${smaller}, run fewer instances, or raise \`max_connections\`.`,
     };
   }
 }

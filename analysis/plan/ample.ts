@@ -8,7 +8,7 @@ import type { Counts } from "./pinned.js";
 import { worksheetOf } from "./worksheet.js";
 
 /** Multiples of the formula's answer. The last leaves instances nearly idle: what still breaks is not for want of them. */
-const GENEROSITY = [1.5, 4, 16];
+export const GENEROSITY = [1.5, 4, 16];
 
 /** All of a service's instances, given its primary ones in `counts` or else as written. */
 export function instancesIn(scenario: Scenario, counts: Counts, name: string): number {

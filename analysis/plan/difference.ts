@@ -5,8 +5,8 @@ import { isFault, type Scenario, type ScenarioEvent } from "../../sim/scenario/s
 import { exceeds } from "../capacity/arithmetic.js";
 import type { ServiceDemand } from "../capacity/demand.js";
 import { placesWith } from "../capacity/fleet.js";
+import { listOf } from "../lists.js";
 import { formatAgainst, formatNumber, formatShare, plural } from "../report/format.js";
-import { listOf } from "../verdict.js";
 import { isZoneLoss, type Loss } from "./loss.js";
 import type { Fewest } from "./sizing.js";
 import type { Breach } from "./trials.js";
@@ -33,11 +33,10 @@ export function disturbancesOf(scenario: Scenario): ScenarioEvent[] {
   return scenario.events.filter((event) => (isFault(event) && !isZoneLoss(event)) || event.do === "deploy");
 }
 
-function breachText(scenario: Scenario, count: number, { trial, broken, check }: Breach): string {
-  if (trial instanceof Error)
-    return `With ${formatNumber(count)} the scenario cannot run: ${trial.message.split("\n")[0]}`;
+export function breachText(scenario: Scenario, fleet: string, { trial, broken, check }: Breach): string {
+  if (trial instanceof Error) return `With ${fleet} the scenario cannot run: ${trial.message.split("\n")[0]}`;
   const [index] = broken;
-  return `With ${formatNumber(count)}, \`${scenario.slo[index].text}\` breaks: in run ${check.run + 1} ${readingOf(scenario, trial, index)}.`;
+  return `With ${fleet}, \`${scenario.slo[index].text}\` breaks: in run ${check.run + 1} ${readingOf(scenario, trial, index)}.`;
 }
 
 /** Why the simulated count is not the formula's. */
@@ -59,7 +58,7 @@ export function differenceOf(
     count < sheet.instances ? whyFewer(demand, sheet, use) : "",
     count === sheet.instances ? "The two agree." : "",
     use > 0 && survivors > 0 ? `Before retries, the peak takes ${formatShare(use)} of what ${who} can carry.` : "",
-    breach ? breachText(scenario, count - 1, breach) : "",
+    breach ? breachText(scenario, formatNumber(count - 1), breach) : "",
   ];
   return sentences.filter(Boolean).join(" ");
 }
@@ -92,10 +91,12 @@ function whyFewer({ peak, yields }: ServiceDemand, sheet: Worksheet, use: number
     const cause = yields
       ? "a queue holds the excess or users slow down"
       : "the peak is short, the objectives allow the failures, or none of them depends on this service";
-    return `The objectives hold although it cannot keep up with the peak: ${cause}. The formula keeps up, so the plan takes its count.`;
+    return `The objectives hold although it cannot keep up with the peak: ${cause}. The formula keeps up with it.`;
   }
   if (exceeds(sheet.plannedPerS, peak.perS) && exceeds((use * sheet.plannedPerS) / peak.perS, 1)) {
-    return "The formula adds every retry to the survivors' load. In the runs most of that never lands on them: an attempt that went to a lost instance cost them nothing.";
+    return sheet.survivingShare < 1
+      ? "The formula adds every retry to the survivors' load, but an attempt that went to a lost instance cost them nothing."
+      : "The formula makes room for every retry, and the objectives hold without that.";
   }
   return sheet.zones > 1
     ? "The formula rounds up in every zone, and the simulation needs no equal zones."

@@ -6,7 +6,7 @@ import { connectionLimitOf, connectionsOf, poolsOf, startingCountOf } from "../c
 import type { Demand } from "../capacity/demand.js";
 import { instancesIn } from "./ample.js";
 import type { Counts } from "./pinned.js";
-import type { ConnectionPlan, QueuePlan } from "./summary.js";
+import type { ConnectionPlan, Plan, QueuePlan } from "./summary.js";
 
 /** Without the noise of floating point, so that 6,000 times 1.4 reads 8400. */
 export function tidy(value: number): number {
@@ -15,6 +15,15 @@ export function tidy(value: number): number {
 
 export function tidyOrNull(value: number): number | null {
   return Number.isFinite(value) ? tidy(value) : null;
+}
+
+type CountKey = "instances" | "instances_by_formula" | "instances_by_simulation" | "instances_after_failover";
+
+/** One of the plan's counts, for the services that have it. */
+export function countsBy(services: Plan["services"], key: CountKey): Counts {
+  return new Map(
+    Object.entries(services).flatMap(([name, { [key]: count }]) => (count === null ? [] : [[name, count]])),
+  );
 }
 
 export function connectionPlansOf(scenario: Scenario, planned: Counts): Record<string, ConnectionPlan> {

@@ -4,13 +4,14 @@ import type { Document } from "../../sim/scenario/paths.js";
 import { type Demand, demandOf, type ServiceDemand } from "../capacity/demand.js";
 import { VERSION } from "../installation.js";
 import type { Runner, Session } from "../runner/runner.js";
-import { connectionPlansOf, queuePlansOf, tidyOrNull } from "./figures.js";
+import { breachText } from "./difference.js";
+import { connectionPlansOf, countsBy, queuePlansOf, tidyOrNull } from "./figures.js";
 import { lossesOf, zonesToLose } from "./loss.js";
-import { type Counts, pinnedDocument, withRetriesNamed } from "./pinned.js";
+import { pinnedDocument, withRetriesNamed } from "./pinned.js";
 import { measuredRetries, servicePlanOf } from "./service-plan.js";
 import { sizingOf } from "./sizing.js";
-import type { Plan, ServicePlan } from "./summary.js";
-import { unreachableOf } from "./unreachable.js";
+import type { Plan } from "./summary.js";
+import { fleetText, unreachableOf } from "./unreachable.js";
 import { methodOf, verdictOf } from "./wording.js";
 
 export interface PlanOptions {
@@ -51,25 +52,32 @@ export async function planOf(cell: Cell, options: PlanOptions, given: Session): 
       : null,
   ]);
   const retried = demandOf(scenario, sizing.retryFactors);
-  const services = [...demand.services].map(([name, own]): [string, ServicePlan] => {
-    const retries =
-      retryFactor === undefined
-        ? measuredRetries(own, retried.services.get(name) as ServiceDemand)
-        : { factor: retryFactor, source: "given" as const };
-    return [name, servicePlanOf(scenario, name, own, retries, losses, sizing)];
-  });
-  const countsBy = (key: "instances" | "instances_by_formula"): Counts =>
-    new Map(services.flatMap(([name, service]) => (service[key] === null ? [] : [[name, service[key]]])));
+  const servicesBy = (mayFollowFormula: boolean): Plan["services"] =>
+    Object.fromEntries(
+      [...demand.services].map(([name, own]) => {
+        const retries =
+          retryFactor === undefined
+            ? measuredRetries(own, retried.services.get(name) as ServiceDemand)
+            : { factor: retryFactor, source: "given" as const };
+        return [name, servicePlanOf(scenario, name, own, retries, losses, sizing, mayFollowFormula)];
+      }),
+    );
+  let services = servicesBy(true);
+  // More is not always safer: a larger fleet can use up a database's connections, or a budget.
+  const larger = countsBy(services, "instances");
+  const breach =
+    sizing.fewest && !sizing.unmet && larger.size === demand.services.size ? await sizing.breachWith(larger) : null;
+  if (breach) services = servicesBy(false);
   const figures = {
     zones: scenario.zones,
     lose_zones: loseZones,
     faults: losses
       .filter(({ zones }) => zones.length > 0)
       .map(({ fromMs, toMs, ...loss }) => ({ ...loss, from_s: fromMs / 1000, to_s: tidyOrNull(toMs / 1000) })),
-    services: Object.fromEntries(services),
-    connections: connectionPlansOf(scenario, countsBy("instances")),
+    services,
+    connections: connectionPlansOf(scenario, countsBy(services, "instances")),
     queues: asWritten ? queuePlansOf(scenario, demand, asWritten) : {},
-    unreachable: unreachableOf(scenario, sizing, countsBy("instances_by_formula")),
+    unreachable: unreachableOf(scenario, sizing, countsBy(services, "instances_by_formula")),
     method: methodOf(scenario, demand, losses, sizing),
   };
   const { name, seed, runs, placeholders } = scenario;
@@ -85,7 +93,11 @@ export async function planOf(cell: Cell, options: PlanOptions, given: Session): 
   };
   const counts = (sizing.fewest ?? sizing.unmet)?.counts;
   return {
-    summary: { ...head, verdict: verdictOf({ ...head, ...figures }), ...figures },
+    summary: {
+      ...head,
+      verdict: verdictOf({ ...head, ...figures }, breach && breachText(scenario, fleetText(larger), breach)),
+      ...figures,
+    },
     cell,
     demand,
     simulated: counts ? pinnedDocument(source, counts, sizing.unmet?.breach.check.loss ?? losses[0]) : null,

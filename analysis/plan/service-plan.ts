@@ -26,22 +26,23 @@ export function servicePlanOf(
   retries: Retries,
   losses: Loss[],
   sizing: Sizing,
+  mayFollowFormula: boolean,
 ): ServicePlan {
   const service = scenario.services[name];
   const { peak } = demand;
   const sheet = worksheetOf(scenario, name, demand, retries.factor, losses[0].zones.length);
   const found = sizing.fewest ?? sizing.afterFailover;
   const foundCount = found?.counts.get(name) ?? null;
-  const instances = tidyOrNull(Math.max(sheet.instances, foundCount ?? 0));
-  const perS =
-    instances === null || peak.capacityPerS === Infinity ? null : headroomPerSOf(scenario, demand, sheet, instances);
+  const instances = tidyOrNull(Math.max(mayFollowFormula ? sheet.instances : 0, foundCount ?? 0));
+  const hasHeadroom = instances !== null && instances >= sheet.instances && peak.capacityPerS < Infinity;
+  const perS = hasHeadroom ? headroomPerSOf(scenario, demand, sheet, instances) : null;
   const headroomIn = (unitPerS: number): Headroom | null =>
     perS &&
     (Object.fromEntries(
       Object.entries(perS).map(([part, amount]) => [part, Number((amount / unitPerS).toFixed(4))]),
     ) as unknown as Headroom);
   const unsized = sizing.unmet
-    ? "No count meets the objectives in simulation."
+    ? "No count that was tried meets the objectives."
     : "There is no objective to size it by.";
   return {
     peak_per_s: tidy(peak.perS),
@@ -64,6 +65,7 @@ export function servicePlanOf(
       };
     }),
     instances_as_written: primaryCountOf(service),
+    autoscale_min: service.autoscale?.min ?? null,
     autoscale_max: service.autoscale?.max ?? null,
     instances_by_formula: tidyOrNull(sheet.instances),
     instances_by_simulation: sizing.unmet ? null : foundCount,

@@ -24,6 +24,8 @@ export interface Sizing {
   unmet: { counts: Counts; breach: Breach & { trial: RunResult }; isAfterFailover: boolean } | null;
   /** By client or step; empty unless they were asked for. */
   retryFactors: Record<string, number>;
+  /** Tries another fleet against every objective. */
+  breachWith(counts: Counts): Promise<Breach | null>;
 }
 
 export async function sizingOf(
@@ -36,7 +38,8 @@ export async function sizingOf(
   const { scenario } = source;
   const bounds = searchBoundsOf(scenario, demand, losses[0].zones.length);
   const trials = new Trials(source, losses, session);
-  const sizing: Sizing = { fewest: null, afterFailover: null, unmet: null, retryFactors: {} };
+  const breachWith = (counts: Counts): Promise<Breach | null> => trials.firstBreach(counts, trials.checks, () => true);
+  const sizing: Sizing = { fewest: null, afterFailover: null, unmet: null, retryFactors: {}, breachWith };
 
   async function search(on: Trials, isAfterFailover: boolean): Promise<Fewest | null> {
     const firstBreach = on.firstBreach.bind(on);

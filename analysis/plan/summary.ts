@@ -1,6 +1,6 @@
 import type { Limit } from "../capacity/limits.js";
 
-/** What `plan --json` prints and its `summary.json` holds. Add fields, and change none. No value is `null`, never 0. */
+/** What `plan --json` prints and its `summary.json` holds. Add fields, and change none. A figure with no value is `null`. */
 export interface Plan {
   format: 1;
   /** Brownout's version. */
@@ -56,18 +56,19 @@ export interface ServicePlan {
   /** What its first group runs out of, tightest first. */
   limits: { kind: Limit["kind"]; name: string | null; supply: number; per_request: number; per_s: number }[];
   instances_as_written: number;
+  autoscale_min: number | null;
   autoscale_max: number | null;
   instances_by_formula: number | null;
   /** Null without objectives, or if one is unreachable. */
   instances_by_simulation: number | null;
   /** If only the failover breaks the objectives: the fewest that meet them once the lost zones get no traffic. */
   instances_after_failover: number | null;
-  /** The greatest of those three. */
+  /** The greatest of those three, unless that larger fleet breaks an objective: then the simulation's. */
   instances: number | null;
   cost_per_hour: number | null;
   /** Why the formula and the simulation differ. */
   difference: string;
-  /** The capacity of `instances`, in instances and in requests a second. Null if nothing limits it. */
+  /** The capacity of `instances`, in instances and in requests a second. Null if nothing limits it, or below the formula's count. */
   headroom: Headroom | null;
   headroom_per_s: Headroom | null;
 }

@@ -4,8 +4,8 @@ import type { Scenario, Service } from "../../sim/scenario/scenario.js";
 import { formatTime } from "../../sim/scenario/units.js";
 import { greatest } from "../capacity/arithmetic.js";
 import { connectionLimitOf, connectionsOf, poolsOf } from "../capacity/connections.js";
+import { listedBriefly, listOf } from "../lists.js";
 import { formatNumber, formatShare } from "../report/format.js";
-import { listOf } from "../verdict.js";
 import { instancesIn } from "./ample.js";
 import { disturbancesOf, readingOf, survivorsOf } from "./difference.js";
 import type { Loss } from "./loss.js";
@@ -15,15 +15,14 @@ import type { Plan } from "./summary.js";
 
 /** `12 of "api" and 3 of "db"`. */
 export function fleetText(counts: Counts): string {
-  const parts = [...counts].map(([name, count]) => `${formatNumber(count)} of "${name}"`);
-  if (parts.length > 4) return `${parts.slice(0, 3).join(", ")} and ${parts.length - 3} more services`;
-  return parts.length > 1 ? `${parts.slice(0, -1).join(", ")} and ${parts.at(-1)}` : parts.join("");
+  return listedBriefly([...counts].map(([name, count]) => `${formatNumber(count)} of "${name}"`));
 }
 
 /** Which objectives no count meets, and why. `byFormula` has the services that the formula has a count for. */
 export function unreachableOf(scenario: Scenario, sizing: Sizing, byFormula: Counts): Plan["unreachable"] {
   if (!sizing.unmet) return [];
   const { counts, breach } = sizing.unmet;
+  let lastReason = "";
   return breach.broken.map((index) => {
     const { text, subject } = scenario.slo[index];
     const reading = readingOf(scenario, breach.trial, index);
@@ -37,10 +36,9 @@ export function unreachableOf(scenario: Scenario, sizing: Sizing, byFormula: Cou
       (sizing.afterFailover ? failoverText(scenario, counts, loss) : null) ??
       connectionsText(scenario, byFormula) ??
       inherentText(scenario, breach.trial, subject, loss);
-    return {
-      rule: text,
-      message: `No number of instances meets \`${text}\`: with ${fleetText(counts)} ${reading}. ${reason}`,
-    };
+    const why = reason === lastReason ? "The cause is the same." : reason;
+    lastReason = reason;
+    return { rule: text, message: `\`${text}\` breaks even with ${fleetText(counts)}: ${reading}. ${why}` };
   });
 }
 
@@ -93,9 +91,9 @@ function failoverText(scenario: Scenario, counts: Counts, loss: Loss): string {
   });
   if (struck.length === 0) return "The failover itself breaks it.";
   const { name, lost, detection } = greatest(struck, (service) => service.detection?.ms ?? Number.MAX_VALUE);
-  const resend = "`next_upstream` with a short `connect_timeout`";
+  const resend = "`next_upstream` and a short `connect_timeout`";
   if (!detection)
-    return `Nothing takes the lost instances of "${name}" out of rotation, so they keep ${formatShare(lost)} of its requests however many there are. Add a \`health_check\` to its proxy, and ${resend}.`;
+    return `Nothing takes the lost instances of "${name}" out of rotation, so they keep ${formatShare(lost)} of its requests however many there are. Add a \`health_check\` to its proxy, with ${resend}.`;
   const time = detection.ms > 0 ? ` for up to ${formatTime(detection.ms)},` : "";
   return `The failover itself breaks it: the lost instances of "${name}" drop the requests that they hold, and get ${formatShare(lost)} of new ones${time} until ${detection.by}. Notice them sooner, resend what they lose with ${resend}, or allow for the failover in the objective.`;
 }

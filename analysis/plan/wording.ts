@@ -1,10 +1,12 @@
 import type { Scenario } from "../../sim/scenario/scenario.js";
 import { formatTime } from "../../sim/scenario/units.js";
 import type { Demand } from "../capacity/demand.js";
-import { formatNumber, formatShare, plural } from "../report/format.js";
-import { failingShareMax } from "../statistics.js";
-import { listOf } from "../verdict.js";
+import { listOf } from "../lists.js";
+import { formatNumber, plural } from "../report/format.js";
+import { proofOf } from "../verdict.js";
+import { GENEROSITY } from "./ample.js";
 import { disturbancesOf } from "./difference.js";
+import { countsBy } from "./figures.js";
 import { isZoneLoss, type Loss } from "./loss.js";
 import type { Sizing } from "./sizing.js";
 import type { Plan } from "./summary.js";
@@ -48,16 +50,16 @@ export function methodOf(scenario: Scenario, demand: Demand, losses: Loss[], siz
     unsized.length > 0 && `Kept as written, since nothing reaches them while all is well: ${listOf(unsized)}.`,
     unjudged.length > 0 && `Not judged, since no fault ends: ${listOf(unjudged)}.`,
     (sizing.fewest ?? sizing.afterFailover) !== null &&
-      `A count holds if the objectives do in every run. ${formatNumber(runs)} of ${formatNumber(runs)} still allows up to ${formatShare(failingShareMax(0, runs))} of runs to fail; more \`--runs\` narrow that.`,
+      `A count holds if the objectives do in every run; ${proofOf(runs)}. More \`--runs\` narrow that.`,
+    sizing.unmet !== null &&
+      sizing.fewest === null &&
+      `Fleets of up to ${GENEROSITY.at(-1)} times what the peak keeps busy were tried.`,
   ].filter((sentence) => sentence !== false);
 }
 
-export function verdictOf(plan: Omit<Plan, "verdict">): string {
-  const services = Object.entries(plan.services);
-  const fleetBy = (
-    key: "instances" | "instances_by_formula" | "instances_by_simulation" | "instances_after_failover",
-  ): string =>
-    fleetText(new Map(services.flatMap(([name, service]) => (service[key] === null ? [] : [[name, service[key]]]))));
+/** `tooMany` says what breaks with the formula's larger fleet, if anything does. */
+export function verdictOf(plan: Omit<Plan, "verdict">, tooMany: string | null): string {
+  const fleetBy = (key: Parameters<typeof countsBy>[1]): string => fleetText(countsBy(plan.services, key));
   const setting =
     plan.lose_zones === 0
       ? "at the peak"
@@ -80,10 +82,12 @@ export function verdictOf(plan: Omit<Plan, "verdict">): string {
   if (plan.unreachable.length > 0) {
     const after = fleetBy("instances_after_failover");
     const rules = listOf(plan.unreachable.map(({ rule }) => rule));
-    return `No number of instances meets ${rules} ${setting}. ${formulaText}${after && `; once the failover is over, ${after} meet the objectives`}.${crowded.join("")}`;
+    return `No fleet that was tried meets ${rules} ${setting}. ${formulaText}${after && `; once the failover is over, ${after} meet the objectives`}.${crowded.join("")}`;
   }
   if (simulated === "")
     return `${formulaText} ${setting}, each 100% busy. Add objectives under "slo" to get the count by simulation.${crowded.join("")}`;
+  if (tooMany)
+    return `Plan for ${planned} ${setting}. Those meet the objectives in simulation, and the formula's larger fleet does not. ${tooMany.replaceAll("`", '"')}${crowded.join("")}`;
   const sources =
     planned !== simulated
       ? `That is the formula's count where it is higher: in simulation ${simulated} meet the objectives.`

@@ -14,6 +14,8 @@ import type { Goal, SweepResult } from "./summary.js";
 /** The metric that `--minimize cost` means: the sum over the services that have one. */
 export const TOTAL_COST = "cost";
 
+type CellFigures = Omit<SweepResult, "variant" | "case" | "values">;
+
 interface CellJob extends Job {
   /** Names the run in the store. */
   key: string;
@@ -32,9 +34,17 @@ export class CellRunner {
     private readonly store?: RunStore,
   ) {}
 
-  /** Each cell's runs, from number `firstRun` on. */
+  /** Each cell's runs, from number `firstRun` on. The varied value can make two cells one scenario, which is run once. */
   async run(cells: GridCell[], firstRun: number): Promise<SweepResult[]> {
-    const results: SweepResult[] = [];
+    const distinct = new Map<string, GridCell>();
+    for (const cell of cells) if (!distinct.has(cell.json)) distinct.set(cell.json, cell);
+    const figures = await this.runDistinct([...distinct.values()], firstRun);
+    const byJson = new Map([...distinct.keys()].map((json, at) => [json, figures[at]]));
+    return cells.map(({ json, ...place }) => ({ ...place, ...(byJson.get(json) as CellFigures) }));
+  }
+
+  private async runDistinct(cells: GridCell[], firstRun: number): Promise<CellFigures[]> {
+    const results: CellFigures[] = [];
     let tally: Tally | null = null;
     this.total += cells.length * this.runs;
     this.session.onProgress?.(this.done, this.total);
@@ -44,7 +54,7 @@ export class CellRunner {
         tally ??= new Tally(run.scenario);
         tally.add(run.figures);
         if (tally.runs === this.runs) {
-          results.push(this.resultOf(cells[results.length], tally));
+          results.push(this.resultOf(tally));
           tally = null;
         }
         this.session.onProgress?.(++this.done, this.total);
@@ -69,14 +79,11 @@ export class CellRunner {
     return { scenario: job.scenario, figures };
   }
 
-  private resultOf({ variant, case: inCase, values }: GridCell, tally: Tally): SweepResult {
+  private resultOf(tally: Tally): CellFigures {
     const metrics = tally.metrics();
     for (const name in metrics) metrics[name] = this.shared(metrics[name]);
     const slo = tally.objectives();
     return {
-      variant,
-      case: inCase,
-      values,
       holds: slo.length === 0 ? null : slo.every(({ holds }) => holds),
       success_rate: intervalOf(tally.successRates, OVERALL_SUCCESS),
       p99_ms: intervalOf(tally.slowestP99sMs, "all.p99_ms"),

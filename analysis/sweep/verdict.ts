@@ -1,3 +1,4 @@
+import { group } from "d3-array";
 import { settingText, valueText } from "../family.js";
 import { formatNumber, formatValue, plural } from "../report/format.js";
 import type { Goal, Pick, Setting, SweepSummary } from "./summary.js";
@@ -23,13 +24,20 @@ function regionOf(summary: SweepSummary, settings: Setting[]): string {
   if (held === 0) return `No setting meets the objectives${everywhere}, of the ${formatNumber(settings.length)} tried.`;
   const count = held === settings.length ? "all" : `${formatNumber(held)} of`;
   const head = `The objectives hold${everywhere} at ${count} ${plural(settings.length, "setting")}`;
-  if (held === settings.length || summary.axes.length > 1 || summary.variants.length > 1) return `${head}.`;
-  const spans = spansOf(settings, summary.axes[0].path);
-  return spans.length > SPANS_SHOWN_MAX ? `${head}.` : `${head}: ${summary.axes[0].path} ${spans.join(", ")}.`;
+  if (held === settings.length || summary.axes.length > 1) return `${head}.`;
+  const [{ path }] = summary.axes;
+  const regions = [...group(settings, ({ variant }) => variant)]
+    .map(([variant, own]) => ({ variant, spans: spansOf(own, path) }))
+    .filter(({ spans }) => spans.length > 0);
+  if (regions.flatMap(({ spans }) => spans).length > SPANS_SHOWN_MAX) return `${head}.`;
+  const texts = regions.map(
+    ({ variant, spans }) => spans.join(", ") + (summary.variants.length > 1 ? ` for "${variant}"` : ""),
+  );
+  return `${head}: ${path} ${texts.join("; ")}.`;
 }
 
 /** The stretches of one axis at which the objectives hold: `2 to 6`, `9`. */
-export function spansOf(settings: Setting[], path: string): string[] {
+function spansOf(settings: Setting[], path: string): string[] {
   const texts = settings.map(({ values }) => valueText(values[path]));
   const isOrdered = texts.every((text) => /^[-.\d]/.test(text));
   const joins = (at: number): boolean => isOrdered && settings[at]?.holds === true;

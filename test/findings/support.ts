@@ -1,13 +1,7 @@
 import { parse } from "yaml";
 import { compareCells } from "../../analysis/compare.js";
-import { simulate } from "../../sim/model/simulate.js";
 import { resolveCell } from "../../sim/scenario/cells.js";
-
-const runner = {
-  width: 1,
-  run: async ({ scenario, seed, series }) => simulate(scenario, seed, { series }),
-  close: async () => {},
-};
+import { runner } from "../support/runner.js";
 
 /** The results of some variants in one case, by variant. One run each, unless `values` has `runs`. */
 export async function resultsOf(written, variants = ["base"], inCase = "base", values = {}) {

@@ -3,10 +3,11 @@ import { meanOf } from "../../../sim/kernel/distribution.js";
 import type { EventSpan } from "../../../sim/metrics/run-result.js";
 import { type RateSegment, ratePerSAt, rateSegmentsOf } from "../../../sim/scenario/load.js";
 import type { Scenario } from "../../../sim/scenario/scenario.js";
+import { listed } from "../../lists.js";
 import { formatMoment } from "../../report/format.js";
 import type { Evidence, Observation } from "../evidence.js";
 import type { Span } from "../timeline.js";
-import { listed, percent, tryNext } from "../words.js";
+import { percent, tryNext } from "../words.js";
 
 const COLLAPSED_SHARE = 0.2;
 const CALM_SHARE = 0.05;

@@ -6,6 +6,7 @@ import type { Span } from "../timeline.js";
 import { meanwhile, percent, tryNext } from "../words.js";
 
 const ROOM_BELOW = 0.8;
+const EJECTED_LEAST = 0.5;
 const LEAST_S = 20;
 
 /** A sound instance that is full while its service has room, which the service's average hides. */
@@ -22,7 +23,10 @@ export function unevenLoad(evidence: Evidence): Observation[] {
         // What queued up during a fault keeps an instance full for a while, through no fault of the balancer.
         const wasImpaired = (span: Span): boolean => timeline.sum(`${instance}.impaired`, { from: 0, to: span.to }) > 0;
         const span = timeline.longest(isHot, LEAST_S);
-        const harm = span && !wasImpaired(span) && evidence.harm(name, span);
+        // No balancer can give work to the idle instances that a check keeps out of rotation.
+        const hasEjected = (span: Span): boolean =>
+          timeline.mean(`${name}.ejected`, span) - timeline.mean(`${name}.down`, span) >= EJECTED_LEAST;
+        const harm = span && !wasImpaired(span) && !hasEjected(span) && evidence.harm(name, span);
         return span && harm ? [{ index, metric, span, harm }] : [];
       }),
     );

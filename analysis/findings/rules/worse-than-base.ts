@@ -1,7 +1,7 @@
+import { listed } from "../../lists.js";
 import { formatDifference, formatMs, formatShare } from "../../report/format.js";
 import type { Result } from "../../summary.js";
 import type { Evidence, Observation } from "../evidence.js";
-import { listed } from "../words.js";
 
 const SUCCESS_LOSS_LEAST = 0.001;
 const SLOWER_LEAST = 0.25;

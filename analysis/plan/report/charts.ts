@@ -9,11 +9,12 @@ import {
   timeScale,
   valueScale,
 } from "../../report/charts/index.js";
+import { sourceOf } from "../../report/charts/selection.js";
 import { formatNumber } from "../../report/format.js";
 import { survivorsOf } from "../difference.js";
 import type { Planned } from "../index.js";
 import type { Headroom, Plan, ServicePlan } from "../summary.js";
-import { HEADROOM_PARTS } from "./sections.js";
+import { answerLabelOf, HEADROOM_PARTS } from "./sections.js";
 
 const SERVICES_MAX = 8;
 const PART_COLORS: Record<keyof Headroom, string> = {
@@ -73,7 +74,7 @@ export function headroomChart({ summary }: Planned): Chart | null {
         text(roomy, { x: ({ from, to }) => (from + to) / 2, text: ({ size }) => size.toFixed(1), fill: "#111" }),
         ruleX([written], { strokeDasharray: "4 2", strokeWidth: 2, insetTop: -6 }),
         dot([written], { x: (count) => count, frameAnchor: "top", dy: -6, r: 2.5, fill: "currentColor" }),
-        text([`plan for ${formatNumber(instances)}`], {
+        text([`${answerLabelOf(summary).toLowerCase()} ${formatNumber(instances)}`], {
           frameAnchor: "right",
           textAnchor: "start",
           dx: 10,
@@ -84,7 +85,7 @@ export function headroomChart({ summary }: Planned): Chart | null {
   });
   return {
     title: "What the instances are for",
-    subtitle: `Each service's planned instances, split by the load that they carry or stand by for.${omission}`,
+    subtitle: `Each service's planned instances, split by the load that they carry or stand by for.${omission}${sourceOf({ summary })}`,
     legend: [
       ...HEADROOM_PARTS.map((part) => ({ label: part, color: PART_COLORS[part] })),
       { label: "instances as written", color: "currentColor", shape: "dashed" },
@@ -127,7 +128,7 @@ export function loadChart({ summary, cell: { scenario }, demand }: Planned): Cha
         marks: [
           nameMark(name, -32),
           eventMarks(spans, durationS, PLOT_WIDTH),
-          areaY(load, { x: "0", y: "1", fill: COLORS.sky, fillOpacity: 0.55 }),
+          areaY(load, { x: "0", y1: 0, y2: "1", fill: COLORS.sky, fillOpacity: 0.55 }),
           line(capacityOf(written), { stroke: COLORS.red, strokeWidth: 2, strokeDasharray: "4 2" }),
           line(capacityOf(instances), { stroke: COLORS.blue, strokeWidth: 2 }),
           ruleY([0], { strokeOpacity: 0.4 }),
@@ -137,7 +138,7 @@ export function loadChart({ summary, cell: { scenario }, demand }: Planned): Cha
   );
   return {
     title: "Load against capacity",
-    subtitle: `Requests a second before retries, and what the instances can carry when 100% busy, with no scaling; by formula.${omission}`,
+    subtitle: `Requests a second before retries, and what the instances can carry when 100% busy, with no scaling; by formula.${omission}${sourceOf({ summary })}`,
     legend: [
       { label: "load", color: COLORS.sky, opacity: 0.55 },
       { label: "capacity as planned", color: COLORS.blue, shape: "line" },

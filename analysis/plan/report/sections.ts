@@ -50,7 +50,13 @@ export function sectionsOf(plan: Plan): PlanSection[] {
   return sections.filter((section) => section !== false);
 }
 
-function instancesSection({ services }: Plan): PlanSection {
+/** Beside an unreachable objective a count is only a floor. */
+export function answerLabelOf({ unreachable }: Plan): string {
+  return unreachable.length > 0 ? "At least" : "Plan for";
+}
+
+function instancesSection(plan: Plan): PlanSection {
+  const { services } = plan;
   const all = Object.values(services);
   const figures: [string, (service: ServicePlan) => number | null, isOptional?: boolean][] = [
     ["As written", (service) => service.instances_as_written],
@@ -58,17 +64,17 @@ function instancesSection({ services }: Plan): PlanSection {
     ["Formula", (service) => service.instances_by_formula],
     ["Simulation", (service) => service.instances_by_simulation],
     ["After failover", (service) => service.instances_after_failover, true],
-    ["Plan for", (service) => service.instances],
+    [answerLabelOf(plan), (service) => service.instances],
     ["Cost/hour", (service) => service.cost_per_hour, true],
   ];
   const shown = figures.filter(
     ([, figureOf, isOptional]) => !isOptional || all.some((service) => figureOf(service) !== null),
   );
-  const notes = Object.entries(services).flatMap(([name, { instances, autoscale_max: most }]) => {
-    if (instances === null || most === null) return [];
+  const notes = Object.entries(services).flatMap(([name, { instances, autoscale_min: least, autoscale_max: most }]) => {
+    if (instances === null || least === null || most === null || least >= instances) return [];
     const raise = most < instances ? ` Its \`max\` of ${formatNumber(most)} is too low for that.` : "";
     return [
-      `"${name}" needs its ${formatNumber(instances)} running before the peak: an autoscaler adds instances only after the load is there, so raise its \`min\` beforehand.${raise}`,
+      `"${name}" needs its ${formatNumber(instances)} running before the peak: an autoscaler adds instances only after the load is there, so raise its \`min\` beforehand unless \`brownout run\` shows that it keeps up.${raise}`,
     ];
   });
   const rows = Object.entries(services).map(([name, service]) => [
@@ -168,8 +174,8 @@ function worksheetSection(plan: Plan, name: string, service: ServicePlan, index:
   };
 }
 
-function headroomSection({ services }: Plan): PlanSection | false {
-  const rows = Object.entries(services).flatMap(([name, { headroom, instances }]) =>
+function headroomSection(plan: Plan): PlanSection | false {
+  const rows = Object.entries(plan.services).flatMap(([name, { headroom, instances }]) =>
     headroom ? [[name, ...HEADROOM_PARTS.map((part) => headroom[part].toFixed(1)), formatNumber(instances)]] : [],
   );
   if (rows.length === 0) return false;
@@ -178,7 +184,10 @@ function headroomSection({ services }: Plan): PlanSection | false {
     title: "Headroom",
     lead: "In instances. Baseline is the quietest steady load, traffic the rise to the peak, and failure what the lost zones take. Operational is the rest: short queues, other events and rounding.",
     table: {
-      columns: [{ label: "Service" }, ...numeric("Baseline", "Traffic", "Retry", "Failure", "Operational", "Plan for")],
+      columns: [
+        { label: "Service" },
+        ...numeric("Baseline", "Traffic", "Retry", "Failure", "Operational", answerLabelOf(plan)),
+      ],
       rows,
     },
     notes: [],

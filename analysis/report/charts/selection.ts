@@ -24,7 +24,7 @@ export function omissionOf(parts: [shown: number, all: number, noun: string][]):
 }
 
 /** What every subtitle ends with, since a chart gets pasted where the report's warnings are not. */
-export function sourceOf({ summary }: View): string {
+export function sourceOf({ summary }: { summary: Pick<View["summary"], "scenario" | "placeholders"> }): string {
   const guesses =
     summary.placeholders.length > 0 ? ` Rests on ${plural(summary.placeholders.length, "guessed value")}.` : "";
   return ` Simulated: ${summary.scenario}.${guesses}`;

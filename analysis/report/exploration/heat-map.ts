@@ -4,6 +4,7 @@ import { settingText, valueText } from "../../family.js";
 import { isWide } from "../../limit/search.js";
 import type { Axis, Setting, SweepSummary } from "../../sweep/summary.js";
 import { chartSvg, FONT_SIZE, HOLDS_COLOR, type LegendEntry, PLOT_WIDTH, shorten, textWidth } from "../charts/index.js";
+import { sourceOf } from "../charts/selection.js";
 import { formatValue } from "../format.js";
 import { markOf, scopeOf } from "./common.js";
 import { indexTicks } from "./line-chart.js";
@@ -166,7 +167,7 @@ function mapChart(
   ];
   return chartSvg({
     title,
-    subtitle: key.filter(Boolean).join(" "),
+    subtitle: key.filter(Boolean).join(" ") + sourceOf({ summary }),
     legend: colouring.legend,
     plots: Array.from({ length: Math.ceil(plots.length / perRow) }, (_, row) =>
       plots.slice(row * perRow, (row + 1) * perRow),

@@ -3,6 +3,7 @@ import { isWide } from "../../limit/search.js";
 import type { LimitSummary } from "../../limit/summary.js";
 import { tidy } from "../../range.js";
 import { BROKEN_COLOR, COLORS, chartSvg, FONT_SIZE, HOLDS_COLOR, shorten, textWidth } from "../charts/index.js";
+import { sourceOf } from "../charts/selection.js";
 import { csvOf } from "../csv.js";
 import type { OutputFiles } from "../files.js";
 import { markOf, type Sheet, scopeOf } from "./common.js";
@@ -28,10 +29,10 @@ function bracketChart(summary: LimitSummary): string {
     isWide(summary) && !/^[0.]*[125]0*$/.test(String(tidy(value))) ? "" : amountText(summary, tidy(value));
   return chartSvg({
     title: `Where the objectives stop holding as ${path} varies`,
-    subtitle: `Each mark is a value tried, and each figure the last that holds. ${scopeOf(summary)}.`,
+    subtitle: `Each mark is a value tried, and each figure the last that holds. ${scopeOf(summary)}.${sourceOf({ summary })}`,
     legend: [
       { label: "holds in every run", color: HOLDS_COLOR, shape: "dot" },
-      { label: "× fails", color: BROKEN_COLOR, shape: "line" },
+      { label: "fails (×)", color: BROKEN_COLOR, shape: "line" },
       { label: "the limit lies here", color: COLORS.grey, shape: "line" },
     ],
     plots: [

@@ -15,6 +15,7 @@ import {
   textWidth,
   valueScale,
 } from "../charts/index.js";
+import { sourceOf } from "../charts/selection.js";
 import { scopeOf } from "./common.js";
 import type { Measure } from "./measures.js";
 import { isBest } from "./sweep-text.js";
@@ -92,7 +93,7 @@ export function lineChart(summary: SweepSummary, settings: Setting[], measure: M
   ];
   return chartSvg({
     title: `${measure.name} by ${axis.path}`,
-    subtitle: [`${measure.meaning}; ${scopeOf(summary)}.`, ...key].filter(Boolean).join(" "),
+    subtitle: [`${measure.meaning}; ${scopeOf(summary)}.`, ...key].filter(Boolean).join(" ") + sourceOf({ summary }),
     legend,
     plots: [
       {

@@ -1,7 +1,6 @@
 import { seedOfRun } from "../../../sim/kernel/random.js";
 import type { Objective } from "../../../sim/scenario/schema/rule.js";
 import { valueText } from "../../family.js";
-import { failingShareMax } from "../../statistics.js";
 import { settingsOf } from "../../sweep/settings.js";
 import type { Setting, SweepResult, SweepSummary } from "../../sweep/summary.js";
 import { proofOf } from "../../verdict.js";
@@ -50,7 +49,6 @@ export async function sweepFiles(
 ): Promise<OutputFiles> {
   const { results, runs, seed, goal } = summary;
   const settings = settingsOf(results, summary.cases.length);
-  const proof = proofOf({ runs_held: runs, failing_share_max: failingShareMax(0, runs) });
   const files = await pageFiles({
     kind: "Sweep",
     summary,
@@ -63,7 +61,7 @@ export async function sweepFiles(
         sheet: (rowsMax) => settingsSheet(summary, settings, rowsMax),
       },
     ],
-    method: `Every setting meets the same requests. An objective holds only if it holds in every run; ${proof}.`,
+    method: `Every setting meets the same requests. An objective holds only if it holds in every run; ${proofOf(runs)}.`,
     command,
   });
   const known = new Set<string>();

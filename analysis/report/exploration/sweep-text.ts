@@ -68,7 +68,7 @@ export function settingsSheet(summary: SweepSummary, all: Setting[], rowsMax: nu
     { label: "objectives" },
     ...measures.flatMap(({ name }) => [
       { label: name, numeric: true },
-      { label: "95% interval", optional: true },
+      { label: "95% interval", numeric: true, optional: true },
     ]),
     { label: "what breaks", optional: true },
   ];
@@ -133,7 +133,12 @@ function listText(summary: SweepSummary, settings: Setting[]): string {
 
 export function sweepText(summary: SweepSummary, runCommand: RunCommand): string {
   const settings = settingsOf(summary.results, summary.cases.length);
-  const shown = settings.find((one) => isBest(summary, one)) ?? settings.find(({ holds }) => holds === false);
+  const failing = settings.filter(({ holds }) => holds === false);
+  const atEdge = settings.find(
+    ({ holds, variant }, at) =>
+      holds === false && [settings[at - 1], settings[at + 1]].some((next) => next?.holds && next.variant === variant),
+  );
+  const shown = settings.find((one) => isBest(summary, one)) ?? atEdge ?? failing.at(0);
   const closer = shown && runCommand(cellFlags(shown.variant, shown.worst.case, shown.values));
   return [
     ...openingText(summary),

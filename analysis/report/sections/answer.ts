@@ -192,7 +192,7 @@ export function objectivesSection(view: View): Section | false {
             }),
           );
   const clean = view.entries.flatMap(({ result }) => result.slo).find(({ holds }) => holds);
-  const lead = `${runs > 1 ? "The runs in which each held, and the worst run's value. " : ""}An objective must hold in every run${clean ? `, and ${proofOf(clean)}` : ""}. One on latency counts a failed request as too slow.`;
+  const lead = `${runs > 1 ? "The runs in which each held, and the worst run's value. " : ""}An objective must hold in every run${clean ? `, and ${proofOf(clean.runs_held)}` : ""}. One on latency counts a failed request as too slow.`;
   return { id: "objectives", title: "Objectives", lead, body };
 }
 

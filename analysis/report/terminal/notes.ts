@@ -1,7 +1,7 @@
 import { group } from "d3-array";
 import { BASE } from "../../../sim/scenario/cells.js";
+import { listOf } from "../../lists.js";
 import type { Result, Summary } from "../../summary.js";
-import { listOf } from "../../verdict.js";
 import { formatShare, plural } from "../format.js";
 import { heading } from "./subjects.js";
 import { paint, paragraph, printable, WIDTH, widthOf } from "./text.js";

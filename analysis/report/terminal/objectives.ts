@@ -31,7 +31,7 @@ export function objectivesText({ summary, cells }: Comparison): string[] {
   const tables = results.length === 1 ? [listed(results[0], cells[0].scenario, runs)] : sideBySide({ summary, cells });
   const clean = all.find(({ holds }) => holds);
   const proof = clean
-    ? `\n${paragraph(`One holds only if it holds in every run; ${proofOf(clean)}.`, { lead: "  ", tone: "dim" })}`
+    ? `\n${paragraph(`One holds only if it holds in every run; ${proofOf(clean.runs_held)}.`, { lead: "  ", tone: "dim" })}`
     : "";
   const remark = results.length === 1 ? "" : "runs in which each held, and the worst run's value";
   return [`${heading("Objectives", remark)}\n${tables.join("\n\n")}${proof}`];

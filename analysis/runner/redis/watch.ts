@@ -1,6 +1,6 @@
 import { UserError } from "../../../sim/kernel/errors.js";
 import { buildId } from "../../installation.js";
-import { listOf } from "../../verdict.js";
+import { listOf } from "../../lists.js";
 import { arithmeticDigest, type Member } from "./roster.js";
 
 /** Long enough for a server or a worker to restart. */
