@@ -15,8 +15,9 @@ export interface PoolDemand {
 export function poolsOf(scenario: Scenario): PoolDemand[] {
   return Object.entries(scenario.services).flatMap(([name, service]) => {
     const pools = new Map<string, PoolDemand>();
+    const instances = instanceCountOf(service);
     for (const { count, config } of service.groups) {
-      const share = instanceCountOf(service) === 0 ? 1 / service.groups.length : count / instanceCountOf(service);
+      const share = instances === 0 ? 1 / service.groups.length : count / instances;
       for (const [pool, { to, size, min_idle = size }] of Object.entries(config.pools ?? {})) {
         const demand = pools.get(`${pool}\n${to}`) ?? { service: name, pool, to, size: 0, idle: 0 };
         demand.size += share * size;

@@ -1,5 +1,6 @@
 import { stepsOf, targetOf, workOf } from "../../sim/scenario/graph.js";
 import type { Scenario } from "../../sim/scenario/scenario.js";
+import type { Client } from "../../sim/scenario/schema/client.js";
 import { NO_ZONE } from "../../sim/scenario/schema/references.js";
 import type { ServiceConfig } from "../../sim/scenario/schema/service.js";
 import type { Step } from "../../sim/scenario/schema/step.js";
@@ -24,11 +25,10 @@ export interface Costs {
   responseMs(): number;
 }
 
-export function costsOf(scenario: Scenario, { passing }: Flows, index: number): Costs {
-  const client = Object.values(scenario.clients)[index];
+export function costsOf(scenario: Scenario, { passing }: Flows, client: Client): Costs {
   const size = mean(client.size);
   const answerMs = new Map<string, number>();
-  const passingShare = (owner: object | string): number => passing.get(owner)?.[index] ?? 1;
+  const passingShare = (owner: object | string): number => passing.get(owner)?.get(client) ?? 1;
 
   /** Adds the steps' use to `cost`, `times` over, and returns how long they take once. */
   function add(cost: Cost, service: string, steps: Step[], times: number, together: boolean): number {

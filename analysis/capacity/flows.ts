@@ -2,12 +2,13 @@ import { meterNameOf, stepsOf, targetOf, workOf } from "../../sim/scenario/graph
 import { instanceCountOf } from "../../sim/scenario/placement.js";
 import type { Group, Scenario, Service } from "../../sim/scenario/scenario.js";
 import type { CacheConfig } from "../../sim/scenario/schema/call-policy.js";
+import type { Client } from "../../sim/scenario/schema/client.js";
 import type { Step } from "../../sim/scenario/schema/step.js";
 import { mean, sum } from "./arithmetic.js";
 import { type KeyedRate, missSharesOf } from "./keys.js";
 
-/** For each client, in the scenario's order, the part of its traffic that passes one point of the call graph. */
-export type Flow = KeyedRate[];
+/** The part of each client's traffic that passes one point of the call graph. Clients that never get there are absent. */
+export type Flow = Map<Client, KeyedRate>;
 
 /** What stays the same at every moment of a scenario. */
 export interface Graph {
@@ -23,15 +24,19 @@ export interface Flows {
   /** By service or queue, then by the `call` that names it or its endpoint: what gets past the proxy. */
   arriving: Map<string, Map<string, Flow>>;
   /** For each client, the share that a cache lets through: by the caller that has it, or for a proxy by `call`. */
-  passing: Map<object | string, number[]>;
+  passing: Map<object | string, Map<Client, number>>;
 }
 
 export function totalOf(flow: Flow): number {
-  return sum(flow.map(sum));
+  return sum([...flow.values()].map(sum));
+}
+
+function mapped<T>(flow: Flow, change: (bands: KeyedRate, client: Client) => T): Map<Client, T> {
+  return new Map([...flow].map(([client, bands]) => [client, change(bands, client)]));
 }
 
 function scaled(flow: Flow, factor: number): Flow {
-  return factor === 1 ? flow : flow.map((bands) => bands.map((perS) => perS * factor));
+  return factor === 1 ? flow : mapped(flow, (bands) => bands.map((perS) => perS * factor));
 }
 
 /** The groups that get traffic while nothing fails. */
@@ -59,24 +64,29 @@ export function flowsOf(scenario: Scenario, graph: Graph, sent: KeyedRate[]): Fl
   function send(call: string, flow: Flow, caller: string, processes: number): void {
     const { name } = targetOf(scenario, call);
     const calls = flows.arriving.get(name) as Map<string, Flow>;
-    const before = calls.get(call);
-    calls.set(call, before?.map((bands, client) => bands.map((perS, band) => perS + flow[client][band])) ?? flow);
+    const all: Flow = calls.get(call) ?? new Map();
+    for (const [client, bands] of flow)
+      all.set(client, all.get(client)?.map((perS, band) => perS + bands[band]) ?? bands);
+    calls.set(call, all);
     callerCounts.get(name)?.set(caller, processes);
   }
 
   function pastCache(owner: object | string, cache: CacheConfig | undefined, copies: number, flow: Flow): Flow {
     if (!cache) return flow;
-    const looksUp = clients.map(([, client]) => client.idempotent && client.keys !== undefined);
+    const looksUp = (client: Client): boolean => client.idempotent && client.keys !== undefined;
     const perS = graph.bandEnds.map(
-      (_, band) => sum(flow.map((bands, client) => (looksUp[client] ? (bands[band] ?? 0) : 0))) / Math.max(1, copies),
+      (_, band) =>
+        sum([...flow].map(([client, bands]) => (looksUp(client) ? (bands[band] ?? 0) : 0))) / Math.max(1, copies),
     );
     // A cache that starts empty cannot have held anything for longer than the run.
     const freshS = Math.min(cache.valid, cache.warm ? Infinity : scenario.duration) / 1000;
     const shares = missSharesOf(cache, freshS, perS, graph.bandEnds);
-    const missed = flow.map((bands, client) => bands.map((all, band) => all * (looksUp[client] ? shares[band] : 1)));
+    const missed = mapped(flow, (bands, client) =>
+      bands.map((all, band) => all * (looksUp(client) ? shares[band] : 1)),
+    );
     flows.passing.set(
       owner,
-      missed.map((bands, client) => sum(bands) / sum(flow[client]) || 0),
+      mapped(missed, (bands, client) => sum(bands) / sum(flow.get(client) ?? []) || 0),
     );
     return missed;
   }
@@ -110,7 +120,7 @@ export function flowsOf(scenario: Scenario, graph: Graph, sent: KeyedRate[]): Fl
   }
 
   for (const [index, [name, client]] of clients.entries()) {
-    const own = sent.map((bands, other) => (other === index ? bands : bands.map(() => 0)));
+    const own: Flow = new Map([[client, sent[index]]]);
     send(
       client.call,
       scaled(pastCache(client, client.cache, client.count, own), retryFactorOf(name)),

@@ -1,4 +1,5 @@
 import type { Group, Scenario } from "../../sim/scenario/scenario.js";
+import type { Client } from "../../sim/scenario/schema/client.js";
 import { mean, sum } from "./arithmetic.js";
 import { type Costs, costsOf } from "./costs.js";
 import { endpointOf, type Flow, flowsOf, type Graph, primariesOf, totalOf } from "./flows.js";
@@ -48,12 +49,12 @@ export function loadsOf(scenario: Scenario, graph: Graph, levels: number[]): Loa
   for (let round = 0; ; round++) {
     const sent = popularity.map((shares, index) => shares.map((share) => share * (ratesPerS[index] + TRACE_PER_S)));
     const flows = flowsOf(scenario, graph, sent);
-    const costs = clients.map((_, index) => costsOf(scenario, flows, index));
+    const costs = new Map(clients.map((client) => [client, costsOf(scenario, flows, client)]));
     // Users who never queue send at this rate. Behind a cache it changes the time of an answer, hence the rounds.
-    const next = clients.map(({ users, think }, index) =>
+    const next = [...costs].map(([{ users, think }, own], index) =>
       users === undefined
         ? levels[index]
-        : (1000 * levels[index]) / Math.max(1, (think ? mean(think) : 0) + costs[index].responseMs()),
+        : (1000 * levels[index]) / Math.max(1, (think ? mean(think) : 0) + own.responseMs()),
     );
     if (round === CLOSED_LOOP_ROUNDS || next.every((perS, index) => perS === ratesPerS[index])) {
       const loads: Loads = { services: new Map(), publishedPerS: new Map() };
@@ -68,18 +69,23 @@ export function loadsOf(scenario: Scenario, graph: Graph, levels: number[]): Loa
   }
 }
 
-function loadOf(scenario: Scenario, name: string, calls: Map<string, Flow>, costs: Costs[], perS: number): Load {
+function loadOf(
+  scenario: Scenario,
+  name: string,
+  calls: Map<string, Flow>,
+  costs: Map<Client, Costs>,
+  perS: number,
+): Load {
   const service = scenario.services[name];
-  const sizes = Object.values(scenario.clients).map((client) => mean(client.size));
   const primaries = primariesOf(service);
   const instances = sum(primaries.map(({ count }) => count));
   const groups = primaries.map((group): GroupLoad => {
     const parts = [...calls].flatMap(([call, flow]) =>
-      flow.flatMap((bands, client): Part[] => {
+      [...flow].flatMap(([client, bands]): Part[] => {
         if (sum(bands) === 0) return [];
         const endpoint = endpointOf(name, call);
-        const cost = costs[client].onInstance(name, group.config, endpoint);
-        return [{ endpoint, share: sum(bands) / perS, size: sizes[client], cost }];
+        const cost = (costs.get(client) as Costs).onInstance(name, group.config, endpoint);
+        return [{ endpoint, share: sum(bands) / perS, size: mean(client.size), cost }];
       }),
     );
     return { group, share: group.count / instances || 1, parts, limits: limitsOf(service, group, parts) };

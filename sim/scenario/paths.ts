@@ -42,9 +42,10 @@ export function locate(root: unknown, dotted: string): Path {
   const path: (string | number)[] = [];
   for (let node = root, start = 0; start < words.length; node = childOf(node, path[path.length - 1])) {
     const list = Array.isArray(node) ? node : null;
-    const names = list ? list.map(entryName) : isMap(node) ? Object.keys(node) : [];
+    const names = list?.map(entryName) ?? [];
+    const exists = (word: string): boolean => (isMap(node) ? Object.hasOwn(node, word) : names.includes(word));
     let end = words.length;
-    while (end > start + 1 && !names.includes(words.slice(start, end).join("."))) end--;
+    while (end > start + 1 && !exists(words.slice(start, end).join("."))) end--;
     const word = words.slice(start, end).join(".");
     if (!list && node !== undefined && node !== null && !isMap(node)) {
       throw new ValueError(`Unknown path "${dotted}": "${path.join(".")}" is a single value, with no "${word}" in it.`);
