@@ -25,8 +25,15 @@ describe("freshness", () => {
     expect(story(pool({}), [post(0), 200, post(400), 600]).outcomes).toEqual([MISS, MISS, MISS, HIT]);
   });
 
-  test("a miss runs on and is stored after its client has left", () => {
-    expect(story(pool({}), [{ atMs: 0, timeout: "20ms" }, 200]).outcomes).toEqual(["timeout 20", HIT]);
+  test("a miss whose client has left runs on and holds its connection, but is not stored", () => {
+    const { outcomes } = story(pool({}, { max_conns: 1 }), [{ atMs: 0, timeout: "20ms" }, 50, 200]);
+    expect(outcomes).toEqual(["timeout 20", "no_upstream 0", MISS]);
+  });
+
+  test("a miss whose client has left counts against a hung peer, but goes to no other", () => {
+    const service = { ...pool({}, { preset: "nginx", timeout: "300ms" }), instances: 2 };
+    const { received, metrics } = story(service, [{ atMs: 1, timeout: "20ms" }], { events: [fault("hang", 0)] });
+    expect([received, metrics["pool.ejections"]]).toEqual([[1, 0], 1]);
   });
 });
 

@@ -34,7 +34,7 @@ export class NextUpstream extends Forking {
     super.take(call);
   }
 
-  /** Whether this failed attempt will be followed by another. */
+  /** Whether this failed attempt will be followed by another, if its client is still there. */
   goesOnFrom(attempt: Call): boolean {
     const call = attempt.parent as Call;
     const neverArrived = attempt.cause === REFUSED || (attempt.cause === TIMEOUT && !attempt.connected);
@@ -48,7 +48,7 @@ export class NextUpstream extends Forking {
   }
 
   override answer(attempt: Call): void {
-    if (attempt.cause === OK || !this.goesOnFrom(attempt)) {
+    if (attempt.cause === OK || attempt.parent?.deserted || !this.goesOnFrom(attempt)) {
       super.answer(attempt);
       return;
     }

@@ -159,7 +159,7 @@ export class Cache extends Forking {
   override answer(fetch: Call): void {
     const { tag: role, parent: call } = fetch;
     const key = this.keyOf(fetch);
-    if (fetch.cause === OK && role !== BYPASSING)
+    if (fetch.cause === OK && role !== BYPASSING && !fetch.deserted)
       this.store.put(key, this.clock.nowMs, Math.max(fetch.ageMs, 0), fetch.degraded);
     if (call === null) {
       this.endFetch(fetch, false);
@@ -175,10 +175,14 @@ export class Cache extends Forking {
     this.above.answer(call);
   }
 
-  /** NGINX lets a fetch that could be stored run on after its client has left. */
+  /**
+   * NGINX lets a fetch that could be stored run on after its client has left, and then throws the answer away: it
+   * sends the header before it stores anything, and gives up when that fails.
+   */
   protected override abandon(call: Call): void {
     const fetch = call.child as Call;
-    if (this.site.isProxy && fetch.tag !== BYPASSING) this.leaveRunning(fetch);
+    fetch.deserted = this.site.isProxy && fetch.tag !== BYPASSING;
+    if (fetch.deserted) this.leaveRunning(fetch);
     else this.endFetch(fetch, true);
   }
 
@@ -191,6 +195,7 @@ export class Cache extends Forking {
     if (withdraws) this.below.withdraw(fetch);
     this.unlock(fetch);
     this.orphans.delete(fetch);
+    fetch.deserted = false;
     this.run.calls.drop(fetch);
   }
 
