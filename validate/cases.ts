@@ -6,16 +6,13 @@ export interface Case extends Omit<Experiment, "arrivals" | "clientMaxAttempts">
   about: string;
   /** Directives, by the block that they go in. `<a>` stands for the address of backend a. */
   nginx: { http?: string; upstream: string; server?: string; location?: string };
-  /** The same settings as a scenario writes them. Without it they come from `brownout import`. */
-  proxy?: Record<string, unknown>;
 }
 
 /** What `error_page` falls back on. */
 export const SPARE: Backend = { name: "spare", serviceMs: 70 };
 
-const NGINX = { preset: "nginx" };
 const CACHE_ZONE = "proxy_cache_path cache keys_zone=pages:1m;";
-const TO_SPARE = "location @spare { proxy_pass http://<spare>; }";
+const TO_SPARE = { http: "upstream spare { server <spare>; }", server: "location @spare { proxy_pass http://spare; }" };
 const THREE = "server <a>; server <b>; server <c>;";
 
 function steady(rate: number, seconds: number = 10): Experiment["load"] {
@@ -26,40 +23,29 @@ function backend(name: string, serviceMs: number, ...faults: [Fault["mode"], num
   return { name, serviceMs, faults: faults.map(([mode, from, to]) => ({ mode, from, to })) };
 }
 
-function having(group: Record<string, unknown>, plain: Backend): Backend {
-  return { ...plain, group };
-}
-
 // Where a pick depends on what is still open, requests are far apart, so that a late timer does not change it.
 const BALANCING: Case[] = [
   {
     name: "weights",
     about: "weights 5, 2 and 1, and the heaviest refuses for a while",
     load: steady(50),
-    backends: [
-      having({ weight: 5, max_fails: 2, fail_timeout: "2s" }, backend("a", 40, ["refuse", 2, 4])),
-      having({ weight: 2 }, backend("b", 60)),
-      backend("c", 90),
-    ],
+    backends: [backend("a", 40, ["refuse", 2, 4]), backend("b", 60), backend("c", 90)],
     nginx: { upstream: "server <a> weight=5 max_fails=2 fail_timeout=2s; server <b> weight=2; server <c>;" },
-    proxy: NGINX,
   },
   {
     name: "least-conn",
     about: "weighted least_conn over backends of different speeds",
     load: steady(12),
-    backends: [backend("a", 280), having({ weight: 3 }, backend("b", 1280)), backend("c", 610)],
+    backends: [backend("a", 280), backend("b", 1280), backend("c", 610)],
     nginx: { upstream: "least_conn; server <a>; server <b> weight=3; server <c>;" },
-    proxy: { ...NGINX, balance: "least_conn" },
   },
   {
     name: "hash",
     about: "one key, which moves to another backend while its own is out",
     load: steady(50),
     keys: 1,
-    backends: [backend("a", 40), having({ fail_timeout: "1s" }, backend("b", 60, ["refuse", 2, 5])), backend("c", 90)],
+    backends: [backend("a", 40), backend("b", 60, ["refuse", 2, 5]), backend("c", 90)],
     nginx: { upstream: "hash $arg_key; server <a>; server <b> fail_timeout=1s; server <c>;" },
-    proxy: { ...NGINX, balance: "hash" },
   },
   {
     name: "random-two",
@@ -67,27 +53,20 @@ const BALANCING: Case[] = [
     load: steady(12),
     backends: [backend("a", 280), backend("b", 1450)],
     nginx: { upstream: "random two; server <a>; server <b>;" },
-    proxy: { ...NGINX, balance: "random_two" },
   },
   {
     name: "backup",
     about: "both primaries refuse, one after the other",
     load: steady(50),
-    backends: [
-      backend("a", 40, ["refuse", 1, 6]),
-      backend("b", 40, ["refuse", 3, 7]),
-      having({ backup: true }, backend("backup", 120)),
-    ],
+    backends: [backend("a", 40, ["refuse", 1, 6]), backend("b", 40, ["refuse", 3, 7]), backend("backup", 120)],
     nginx: { upstream: "server <a> fail_timeout=1s; server <b> fail_timeout=1s; server <backup> backup;" },
-    proxy: { ...NGINX, fail_timeout: "1s" },
   },
   {
     name: "max-conns",
     about: "more load than max_conns lets through",
     load: steady(10),
-    backends: [having({ max_conns: 2 }, backend("a", 530)), having({ max_conns: 3 }, backend("b", 930))],
+    backends: [backend("a", 530), backend("b", 930)],
     nginx: { upstream: "server <a> max_conns=2; server <b> max_conns=3;" },
-    proxy: NGINX,
   },
 ];
 
@@ -101,7 +80,6 @@ const FAILURES: Case[] = [
       upstream: "server <a> max_fails=4 fail_timeout=1s; server <b> max_fails=4 fail_timeout=1s;",
       location: "proxy_read_timeout 450ms;",
     },
-    proxy: { ...NGINX, timeout: "450ms", max_fails: 4, fail_timeout: "1s" },
   },
   {
     name: "impatient-client",
@@ -110,7 +88,6 @@ const FAILURES: Case[] = [
     clientTimeoutMs: 400,
     backends: [backend("a", 40), backend("b", 40, ["hang", 2, 7]), backend("c", 40)],
     nginx: { upstream: THREE, location: "proxy_read_timeout 1s;" },
-    proxy: { ...NGINX, timeout: "1s" },
   },
   {
     name: "retry-status",
@@ -121,7 +98,6 @@ const FAILURES: Case[] = [
       upstream: THREE.replaceAll(";", " max_fails=0;"),
       location: "proxy_next_upstream error http_503; proxy_next_upstream_tries 2;",
     },
-    proxy: { ...NGINX, max_fails: 0, next_upstream: { on: ["error", 503], tries: 2 } },
   },
   {
     name: "no-live-upstreams",
@@ -132,7 +108,26 @@ const FAILURES: Case[] = [
       upstream: "server <a> fail_timeout=3s; server <b> fail_timeout=3s;",
       location: "proxy_next_upstream http_500;",
     },
-    proxy: { ...NGINX, fail_timeout: "3s", next_upstream: { on: [500] } },
+  },
+  {
+    name: "retry-deadline",
+    about: "all three hang, and no third attempt starts after proxy_next_upstream_timeout",
+    load: steady(40),
+    backends: [backend("a", 30, ["hang", 1, 7]), backend("b", 30, ["hang", 2, 8]), backend("c", 30, ["hang", 5, 9])],
+    nginx: {
+      upstream: THREE.replaceAll(";", " max_fails=0;"),
+      location: "proxy_read_timeout 260ms; proxy_next_upstream_timeout 400ms;",
+    },
+  },
+  {
+    name: "single-server",
+    about: "a server on its own is neither locked out nor tried twice",
+    load: steady(50),
+    backends: [backend("a", 30, ["refuse", 2, 3], ["hang", 5, 6])],
+    nginx: {
+      upstream: "server <a> max_fails=1 fail_timeout=5s;",
+      location: "proxy_read_timeout 250ms; proxy_next_upstream_tries 3;",
+    },
   },
   {
     name: "post",
@@ -144,7 +139,6 @@ const FAILURES: Case[] = [
       upstream: "server <a> max_fails=0; server <b> max_fails=0;",
       location: "proxy_next_upstream error timeout http_503; proxy_read_timeout 300ms;",
     },
-    proxy: { ...NGINX, max_fails: 0, timeout: "300ms", next_upstream: { on: ["error", "timeout", 503] } },
   },
 ];
 
@@ -159,7 +153,18 @@ const RATE_LIMITS: Case[] = [
       upstream: "server <a>;",
       location: "limit_req zone=all burst=20 delay=8;",
     },
-    proxy: { ...NGINX, rate_limit: { rate: "30/s", burst: 20, delay: 8 } },
+  },
+  {
+    name: "limit-impatient",
+    about: "a burst holds requests until their clients have left, and they are not refunded",
+    load: [...steady(45, 6), ...steady(10, 4)],
+    clientTimeoutMs: 900,
+    backends: [backend("a", 40)],
+    nginx: {
+      http: "limit_req_zone $server_port zone=all:1m rate=25r/s;",
+      upstream: "server <a>;",
+      location: "limit_req zone=all burst=40;",
+    },
   },
   {
     name: "limit-per-key",
@@ -172,7 +177,6 @@ const RATE_LIMITS: Case[] = [
       upstream: "server <a>;",
       location: "limit_req zone=keys burst=4 nodelay;",
     },
-    proxy: { ...NGINX, rate_limit: { rate: "150/m", burst: 4, nodelay: true, per: "key" } },
   },
 ];
 
@@ -189,7 +193,6 @@ const CACHES: Case[] = [
       location: `proxy_cache pages; proxy_cache_valid 1s; proxy_cache_use_stale error timeout;
       proxy_read_timeout 250ms;`,
     },
-    proxy: { ...NGINX, timeout: "250ms", cache: { valid: "1s", use_stale: ["error", "timeout"] } },
   },
   {
     name: "cache-lock",
@@ -202,7 +205,27 @@ const CACHES: Case[] = [
       upstream: "server <a>;",
       location: "proxy_cache pages; proxy_cache_valid 3s; proxy_cache_lock on;",
     },
-    proxy: { ...NGINX, cache: { valid: "3s", lock: true } },
+  },
+  {
+    name: "cache-inactive",
+    about: "an entry that nobody asked for within `inactive` is gone when the outage comes",
+    load: [...steady(20, 1), ...steady(0, 12), ...steady(20, 5)],
+    keys: 1,
+    backends: [backend("a", 60, ["refuse", 5, 15])],
+    nginx: {
+      http: "proxy_cache_path cache keys_zone=pages:1m inactive=10s;",
+      upstream: "server <a>;",
+      location: "proxy_cache pages; proxy_cache_valid 30s; proxy_cache_use_stale error;",
+    },
+  },
+  {
+    name: "cache-impatient",
+    about: "a miss whose client has left is not stored, so the cache never fills",
+    load: steady(40),
+    keys: 1,
+    clientTimeoutMs: 300,
+    backends: [backend("a", 740)],
+    nginx: { http: CACHE_ZONE, upstream: "server <a>;", location: "proxy_cache pages; proxy_cache_valid 2s;" },
   },
   {
     name: "cache-background",
@@ -216,7 +239,6 @@ const CACHES: Case[] = [
       location: `proxy_cache pages; proxy_cache_valid 1s; proxy_cache_use_stale updating;
       proxy_cache_background_update on;`,
     },
-    proxy: { ...NGINX, cache: { valid: "1s", use_stale: ["updating"], background_update: true } },
   },
 ];
 
@@ -229,15 +251,14 @@ const ERROR_PAGES: Case[] = [false, true].map((intercepts) => ({
     upstream: "server <a>;",
     location: `error_page 502 503 = @spare; proxy_read_timeout 200ms;
       proxy_intercept_errors ${intercepts ? "on" : "off"};`,
-    server: TO_SPARE,
+    ...TO_SPARE,
   },
-  proxy: { ...NGINX, timeout: "200ms", fallback: { on: [502, 503], call: SPARE.name, intercept_errors: intercepts } },
 }));
 
-const IMPORTED: Case[] = [
+const MIXED: Case[] = [
   {
-    name: "import-upstream",
-    about: "imported weights, backup, max_conns, passive checks, timeouts and retries",
+    name: "mixed-upstream",
+    about: "weights, backup, max_conns, passive checks, timeouts and retries",
     load: steady(50),
     backends: [backend("a", 50, ["hang", 2, 5]), backend("b", 110, ["502", 4, 7]), backend("backup", 80)],
     nginx: {
@@ -250,8 +271,20 @@ const IMPORTED: Case[] = [
     },
   },
   {
-    name: "import-limit-cache",
-    about: "an imported rate limit in front of an imported cache",
+    name: "mixed-limit-error-page",
+    about: "error_page sends what the rate limit refuses to the spare",
+    load: steady(50),
+    backends: [backend("a", 40)],
+    nginx: {
+      http: `${TO_SPARE.http} limit_req_zone $server_port zone=all:1m rate=30r/s;`,
+      upstream: "server <a>;",
+      server: TO_SPARE.server,
+      location: "limit_req zone=all burst=10 nodelay; limit_req_status 429; error_page 429 = @spare;",
+    },
+  },
+  {
+    name: "mixed-limit-cache",
+    about: "a rate limit in front of a cache that serves stale on 503",
     load: [...steady(30, 4), ...steady(70, 3), ...steady(30, 3)],
     keys: 3,
     backends: [backend("a", 80, ["503", 2, 8])],
@@ -264,4 +297,4 @@ const IMPORTED: Case[] = [
   },
 ];
 
-export const CASES: Case[] = [...BALANCING, ...FAILURES, ...RATE_LIMITS, ...CACHES, ...ERROR_PAGES, ...IMPORTED];
+export const CASES: Case[] = [...BALANCING, ...FAILURES, ...RATE_LIMITS, ...CACHES, ...ERROR_PAGES, ...MIXED];

@@ -10,10 +10,7 @@ export interface Fault {
 export interface Backend {
   name: string;
   serviceMs: number;
-  workers?: number | null;
   faults?: Fault[];
-  /** Its group's other keys in the scenario, such as `weight`. */
-  group?: Record<string, unknown>;
 }
 
 /** Load and backends, which a real proxy and the model can both be put between. */
@@ -31,26 +28,12 @@ export interface Experiment {
 
 export const CLIENT = "users";
 export const SERVICE = "pool";
+/** How far into a wall-clock second both sides begin: lockouts and cache entries end on whole seconds. */
+export const PHASE_MS = 300;
 export const DEFAULT_CLIENT_TIMEOUT_MS = 10_000;
 
 export function secondsOf({ load }: Experiment): number {
   return load.reduce((sum, stage) => sum + stage.seconds, 0);
-}
-
-/** The experiment as a scenario: the client `users` calls `pool`, whose instances are the backends. */
-export function documentOf(experiment: Experiment, proxy: Record<string, unknown>): Document {
-  const instances = experiment.backends.map(({ name, serviceMs, workers, group }) => ({
-    name,
-    ...group,
-    values: { time: `${serviceMs}ms`, ...(workers ? { workers } : {}) },
-  }));
-  return {
-    name: "experiment",
-    duration: `${secondsOf(experiment)}s`,
-    clients: { [CLIENT]: clientOf(experiment) },
-    services: { [SERVICE]: { instances, time: "1ms", proxy } },
-    events: eventsOf(experiment),
-  };
 }
 
 export function clientOf({ load, arrivals, keys, post, clientTimeoutMs, clientMaxAttempts = 1 }: Experiment): Document {

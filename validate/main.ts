@@ -6,15 +6,14 @@ import { formatValue } from "../analysis/report/format.js";
 import { type Column, type TableRow, table } from "../analysis/report/terminal/table.js";
 import { UserError } from "../sim/kernel/errors.js";
 import { CASES, type Case } from "./cases.js";
-import { controlsFor, overheadMsOf } from "./controls.js";
-import { secondsOf } from "./experiment.js";
-import { type Line, linesOf } from "./figures.js";
-import { playInModel, RUNS, scenarioOf } from "./in-model.js";
-import { CONFIG_FILE, findNginx, type Nginx } from "./nginx.js";
-import { playOnNginx } from "./on-nginx.js";
+import { type Line, verdictOn } from "./figures.js";
+import { RUNS } from "./in-model.js";
+import { findNginx, type Nginx } from "./nginx.js";
+import { playTogether } from "./play.js";
 
 /** The load is light, so this many share a process without delaying each other. */
 const AT_ONCE = 2;
+const PLAYS_MAX = 3;
 
 const COLUMNS: Column[] = [
   { title: "" },
@@ -30,53 +29,49 @@ function casesNamed(names: string[]): Case[] {
   return CASES.filter(({ name }) => names.length === 0 || names.includes(name));
 }
 
-/** The model runs only once nginx is done with them all: it would hold up the backends' timers. */
-async function playTogether(cases: Case[], nginx: Nginx, root: string, signal: AbortSignal): Promise<Line[][]> {
-  const all = [...cases, ...controlsFor(Math.max(...cases.map(secondsOf)))];
-  const folders = await Promise.all(all.map(({ name }) => mkdtemp(join(root, name))));
-  const plays = all.map((played, index) => playOnNginx(played, nginx, folders[index], signal));
-  await Promise.allSettled(plays);
-  const real = await Promise.all(plays);
-  return Promise.all(
-    cases.map(async (played, index) => {
-      const scenario = await scenarioOf(played, join(folders[index], CONFIG_FILE));
-      const overheadMs = overheadMsOf(real[index], real.slice(cases.length));
-      return linesOf(played, real[index], overheadMs, playInModel(played, scenario));
-    }),
-  );
+function rowOf({ figure, unit, real, model, agrees }: Line): TableRow {
+  const range = [...new Set([model.low, model.high].map((value) => formatValue(value, unit)))].join(" to ");
+  return [figure, formatValue(real, unit), range, agrees ? "agrees" : { text: "DIFFERS", tone: "bad" }];
 }
 
-function rowsOf({ name, about }: Case, lines: Line[]): TableRow[] {
-  const rows = lines.map(({ figure, unit, real, model, agrees }): TableRow => {
-    const range = [...new Set([model.low, model.high].map((value) => formatValue(value, unit)))].join(" to ");
-    return [figure, formatValue(real, unit), range, agrees ? "agrees" : { text: "DIFFERS", tone: "bad" }];
-  });
-  return ["", `${name}: ${about}`, ...rows];
+/** Each case's plays: one, or more while it is unclear whether a difference is noise. */
+async function playAll(cases: Case[], nginx: Nginx, signal: AbortSignal): Promise<Map<Case, Line[][]>> {
+  const root = await mkdtemp(join(tmpdir(), "brownout-validate-"));
+  const plays = new Map<Case, Line[][]>();
+  const waiting = [...cases];
+  try {
+    while (waiting.length > 0) {
+      const batch = waiting.splice(0, AT_ONCE);
+      console.error(`${batch.map(({ name }) => name).join(", ")} (${waiting.length} more to play)`);
+      for (const [index, lines] of (await playTogether(batch, nginx, root, signal)).entries()) {
+        const own = [...(plays.get(batch[index]) ?? []), lines];
+        plays.set(batch[index], own);
+        if (verdictOn(own) === "unsettled" && own.length < PLAYS_MAX) waiting.push(batch[index]);
+      }
+    }
+  } finally {
+    await rm(root, { recursive: true, force: true });
+  }
+  return plays;
 }
 
 async function validate(names: string[], signal: AbortSignal): Promise<boolean> {
   const cases = casesNamed(names);
   const nginx = findNginx();
-  const root = await mkdtemp(join(tmpdir(), "brownout-validate-"));
-  const results: Line[][] = [];
-  try {
-    for (let first = 0; first < cases.length; first += AT_ONCE) {
-      const batch = cases.slice(first, first + AT_ONCE);
-      console.error(`[${first + batch.length}/${cases.length}] ${batch.map(({ name }) => name).join(", ")}`);
-      results.push(...(await playTogether(batch, nginx, root, signal)));
-    }
-  } finally {
-    await rm(root, { recursive: true, force: true });
-  }
-  const differing = cases.filter((_, index) => results[index].some(({ agrees }) => !agrees)).map(({ name }) => name);
-  const rows = cases.flatMap((played, index) => rowsOf(played, results[index]));
-  console.log(table(COLUMNS, rows));
-  console.log(
-    `\nThe model agrees with ${nginx.version} in ${cases.length - differing.length} of ${cases.length} cases.`,
+  const played = [...(await playAll(cases, nginx, signal))];
+  const [agreeing, differing, unsettled] = ["agrees", "differs", "unsettled"].map((wanted) =>
+    played.flatMap(([{ name }, plays]) => (verdictOn(plays) === wanted ? name : [])),
   );
-  if (differing.length === 0) return true;
-  console.log(`A busy machine delays the real side. To play these again: npm run validate -- ${differing.join(" ")}`);
-  return false;
+  const rows = played.flatMap(([{ name, about }, plays]) =>
+    plays.flatMap((lines, nth) => ["", nth === 0 ? `${name}: ${about}` : `${name}, played again`, ...lines.map(rowOf)]),
+  );
+  console.log(table(COLUMNS, rows));
+  console.log(`\nThe model agrees with ${nginx.version} in ${agreeing.length} of ${cases.length} cases.`);
+  if (differing.length > 0) console.log(`It differs, in the same way twice, in: ${differing.join(", ")}.`);
+  if (unsettled.length > 0) {
+    console.log(`nginx did not repeat itself, as on a busy machine. Try: npm run validate -- ${unsettled.join(" ")}`);
+  }
+  return agreeing.length === cases.length;
 }
 
 const interrupt = new AbortController();

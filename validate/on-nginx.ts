@@ -2,6 +2,7 @@ import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { ScriptedBackend } from "./backends.js";
 import { type Case, SPARE } from "./cases.js";
+import { PHASE_MS } from "./experiment.js";
 import type { Figures } from "./figures.js";
 import { type Answer, sendLoad } from "./load.js";
 import { CONFIG_FILE, configOf, freePort, type Nginx, withNginx } from "./nginx.js";
@@ -23,7 +24,7 @@ export async function playOnNginx(played: Case, nginx: Nginx, folder: string, si
     const ports = new Map(backends.map((backend) => [backend.script.name, backend.port]));
     await writeFile(join(folder, CONFIG_FILE), configOf(played, port, ports));
     const answers = await withNginx(nginx, folder, () => {
-      const startMs = performance.now() + LEAD_MS;
+      const startMs = nextStartMs();
       for (const backend of backends) backend.play(startMs);
       return sendLoad(played, port, startMs, signal);
     });
@@ -38,6 +39,12 @@ export async function playOnNginx(played: Case, nginx: Nginx, folder: string, si
   } finally {
     for (const backend of backends) backend.close();
   }
+}
+
+/** By `performance.now`, the first moment after the lead that is `PHASE_MS` into a second. */
+function nextStartMs(): number {
+  const nowMs = Date.now();
+  return performance.now() + Math.ceil((nowMs + LEAD_MS - PHASE_MS) / 1000) * 1000 + PHASE_MS - nowMs;
 }
 
 function isDegraded({ backend, cache }: Answer): boolean {

@@ -2,7 +2,7 @@
 import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { distance, rangeOf, TOLERANCES } from "../../validate/agreement.js";
-import { documentOf } from "../../validate/experiment.js";
+import { clientOf, eventsOf, secondsOf } from "../../validate/experiment.js";
 import { estimatesOf } from "../support/scenarios.js";
 
 const RUNS = 24;
@@ -19,6 +19,20 @@ const PROXIES = {
   "limit-req-nodelay": { ...NGINX, rate_limit: { rate: "40r/s", burst: 25, nodelay: true } },
   "cache-use-stale": { ...NGINX, cache: { valid: "2s", use_stale: ["error", 503] } },
 };
+
+function documentOf(experiment, proxy) {
+  const instances = experiment.backends.map(({ name, serviceMs, workers }) => ({
+    name,
+    values: { time: `${serviceMs}ms`, ...(workers ? { workers } : {}) },
+  }));
+  return {
+    name: "recording",
+    duration: `${secondsOf(experiment)}s`,
+    clients: { users: clientOf(experiment) },
+    services: { pool: { instances, time: "1ms", proxy } },
+    events: eventsOf(experiment),
+  };
+}
 
 const sum = (values) => values.reduce((total, value) => total + value, 0);
 
