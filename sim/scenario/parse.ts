@@ -9,7 +9,7 @@ import { read } from "./schema/read.js";
 import { withNamesOf } from "./schema/references.js";
 import type { Objective } from "./schema/rule.js";
 import { FLEET_KEYS, type GroupConfig, type ServiceConfig, service as serviceSchema } from "./schema/service.js";
-import { changesAt, SETTABLE_HELP } from "./settings.js";
+import { changesAt, whyFixed } from "./settings.js";
 import { ValueError } from "./units.js";
 
 const BUCKETS_BY_DEFAULT = 600;
@@ -106,10 +106,10 @@ function versionOf(
     });
   }
   const found: Problem[] = [];
-  const version = read(serviceSchema, valueAt(overridden.document, at), at, found);
-  problems.push(...found.map((problem) => traceProblem(problem, overridden) ?? problem));
   // Groups are the service's business; leaving them out keeps a scenario with many from growing as their square.
-  return version ? { ...version, instances: 0 } : service;
+  const version = read(serviceSchema, { ...(valueAt(overridden.document, at) as Document), instances: 0 }, at, found);
+  problems.push(...found.map((problem) => traceProblem(problem, overridden) ?? problem));
+  return version ?? service;
 }
 
 function resolveEvent(document: Document, config: DocumentConfig, index: number, problems: Problem[]): ScenarioEvent {
@@ -146,10 +146,7 @@ function resolveSet(document: Document, scenario: Scenario, index: number, value
   for (const source of overridden.sources) {
     const changes = changesAt(scenario, after, source.path);
     if (changes) scenario.events[index].changes.push(...changes);
-    else {
-      const message = `This cannot change during a run. To switch a feature on, give it a harmless value from the start; for a new version of a service, use \`deploy\`. ${SETTABLE_HELP}`;
-      problems.push({ path: source.from, message, atKey: true });
-    }
+    else problems.push({ path: source.from, message: whyFixed(source.path), atKey: true });
   }
 }
 
