@@ -89,11 +89,11 @@ const pool = section({
 });
 export type PoolConfig = z.output<typeof pool>;
 
-export const service = section({
+const written = section({
   instances: z
     .union([whole(0), z.array(group)])
-    .prefault(1)
-    .describe("A number, or groups; numbered from 0 and dealt round the zones"),
+    .optional()
+    .describe("A number, or groups; numbered from 0 and dealt round the zones. By default `autoscale.min`, or 1"),
   zone: zoneOrNone.optional().describe("Puts all instances in one zone; `none` is outside every zone fault"),
   ...work,
   queue: workerQueue.optional().describe("Where requests wait for a worker"),
@@ -145,6 +145,11 @@ export const service = section({
   cost: number(0, 1e9).optional().describe("Per instance-hour"),
   proxy: proxy.prefault({}).describe("What stands in front. Without it: round robin over all instances, dead ones too"),
 });
+
+export const service = written.transform((config) => ({
+  ...config,
+  instances: config.instances ?? config.autoscale?.min ?? 1,
+}));
 export type ServiceConfig = z.output<typeof service>;
 
 /** Keys that describe the service as a whole, which a group or a new version cannot have its own value for. */
