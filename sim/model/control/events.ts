@@ -25,6 +25,8 @@ export class Events {
   /** The `set` events in force, oldest first, and what they found. */
   private readonly settings: EventOf<"set">[] = [];
   private readonly originals: Change[];
+  /** The `scale` events in force, oldest first, each with the count to go back to. */
+  private readonly scalings: { service: Service; before: number }[] = [];
   private isOver = false;
 
   constructor(private readonly run: Run) {
@@ -80,12 +82,8 @@ export class Events {
         network.shiftCuts(one, other, 1);
         return () => network.shiftCuts(one, other, -1);
       }
-      case "scale": {
-        const { fleet } = services.get(event.service as string) as Service;
-        const before = fleet.replicas;
-        fleet.scaleTo(event.to);
-        return () => fleet.scaleTo(before);
-      }
+      case "scale":
+        return this.scale(services.get(event.service as string) as Service, event.to);
       case "deploy":
         services.get(event.service as string)?.fleet.deploy(event);
         return null;
@@ -101,6 +99,20 @@ export class Events {
           this.applySettings();
         };
     }
+  }
+
+  private scale(service: Service, to: number): Ending {
+    const scaling = { service, before: service.fleet.replicas };
+    this.scalings.push(scaling);
+    service.fleet.scaleTo(to);
+    return () => {
+      const at = this.scalings.indexOf(scaling);
+      this.scalings.splice(at, 1);
+      // A later event stays in force, and takes over the way back.
+      const later = this.scalings.slice(at).find((other) => other.service === service);
+      if (later) later.before = scaling.before;
+      else service.fleet.scaleTo(scaling.before);
+    };
   }
 
   /** Starts from the originals each time, so that overlapping events can end in any order. */

@@ -166,7 +166,6 @@ export class Instance implements Host {
 
   /** The process ends or is killed, and is started again: by the kubelet's back-off, or `gapMs` after it last was. */
   exit(gapMs: number = RESTART_GAP_MS): void {
-    this.faults.cureHangs();
     this.stop();
     if (this.state === "down")
       this.alarm.setAfter(this.pod?.restartDelayMs() ?? this.startedMs + gapMs - this.clock.nowMs);
@@ -242,6 +241,7 @@ export class Instance implements Host {
     const { process } = this;
     if (this.state === "gone") return;
     if (this.state === "up" && this.pod === null) this.readyChangedMs = this.clock.nowMs;
+    if (this.state !== "down") this.faults.cureHangs();
     this.process = null;
     this.serving = null;
     this.alarm.cancel();

@@ -58,6 +58,9 @@ export class Process implements TaskOwner {
     this.pools = new Map(
       Object.entries(config.pools ?? {}).map(([name, pool]) => [name, new Pool(this.scope, pool, tally)]),
     );
+    // Its start-up's steps use the cores too.
+    tally.hold(CORES, config.cores);
+    this.scope.onClose(() => tally.hold(CORES, 0));
     this.scope.readSettings(() => this.readSettings());
     buildChains(this, service.programOf(config));
     this.onFaultsChanged();
@@ -223,7 +226,6 @@ export class Process implements TaskOwner {
 
   private noteCapacity(): void {
     this.tally.hold(WORKERS, this.isServing ? this.admission.workers : 0);
-    this.tally.hold(CORES, this.isServing ? this.config.cores : 0);
   }
 
   private readSettings(): void {

@@ -3,7 +3,7 @@ import { rollingStep } from "../../policies/rolling-update.js";
 import { type Place, placesOf, victimsAmong } from "../../scenario/placement.js";
 import type { EventOf } from "../../scenario/scenario.js";
 import type { ServiceConfig } from "../../scenario/schema/service.js";
-import { Alarm, every } from "../alarm.js";
+import { Alarm } from "../alarm.js";
 import type { Strike } from "../instance/faults.js";
 import { Instance } from "../instance/instance.js";
 import { pickSurplus, placeMore } from "./scheduler.js";
@@ -171,11 +171,13 @@ export class Fleet {
       instance.dispose();
       return;
     }
-    const graceMs = instance.pod?.config.termination_grace ?? Infinity;
-    const killMs = run.clock.nowMs + graceMs - 1e-6;
-    const check = (): void => {
-      if (instance.serving?.isIdle || run.clock.nowMs >= killMs) instance.dispose();
-    };
-    this.retiring.set(instance, every(run.clock, Math.min(DRAIN_CHECK_MS, graceMs), DRAIN_CHECK_MS, check));
+    const killMs = run.clock.nowMs + (instance.pod?.config.termination_grace ?? Infinity);
+    const checkLater = (): void => check.setAfter(Math.min(DRAIN_CHECK_MS, killMs - run.clock.nowMs));
+    const check = new Alarm(run.clock, () => {
+      if (instance.serving?.isIdle || run.clock.nowMs >= killMs - 1e-6) instance.dispose();
+      else checkLater();
+    });
+    this.retiring.set(instance, check);
+    checkLater();
   }
 }
