@@ -40,8 +40,10 @@ export function connectionLimitOf(scenario: Scenario, name: string): number {
   return sum(groups.map(({ count, config }) => (count === 0 ? 0 : count * (config.max_connections ?? Infinity))));
 }
 
-/** The instances that a service has from the start: an autoscaler goes straight to its bounds. */
-export function startingCountOf(scenario: Scenario, name: string): number {
-  const { autoscale } = scenario.services[name];
-  return Math.min(Math.max(instanceCountOf(scenario.services[name]), autoscale?.min ?? 0), autoscale?.max ?? Infinity);
+/** The most instances that a service has by `instances` and its `scale` events, within its autoscaler's bounds. */
+export function writtenCountOf(scenario: Scenario, name: string): number {
+  const service = scenario.services[name];
+  const scaled = scenario.events.flatMap((event) => (event.do === "scale" && event.service === name ? [event.to] : []));
+  const { min = 0, max = Infinity } = service.autoscale ?? {};
+  return Math.min(Math.max(instanceCountOf(service), min, ...scaled), max);
 }

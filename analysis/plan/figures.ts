@@ -2,7 +2,7 @@ import type { RunResult } from "../../sim/metrics/run-result.js";
 import { instancesMaxOf } from "../../sim/scenario/placement.js";
 import type { Scenario } from "../../sim/scenario/scenario.js";
 import { backlogOf } from "../capacity/backlog.js";
-import { connectionLimitOf, connectionsOf, poolsOf, startingCountOf } from "../capacity/connections.js";
+import { connectionLimitOf, connectionsOf, poolsOf, writtenCountOf } from "../capacity/connections.js";
 import type { Demand } from "../capacity/demand.js";
 import { instancesIn } from "./ample.js";
 import type { Counts } from "./pinned.js";
@@ -28,16 +28,16 @@ export function countsBy(services: Plan["services"], key: CountKey): Counts {
 
 export function connectionPlansOf(scenario: Scenario, planned: Counts): Record<string, ConnectionPlan> {
   const all = poolsOf(scenario);
-  const [startingOf, mostOf] = [startingCountOf.bind(null, scenario), instancesMaxOf.bind(null, scenario)];
+  const [writtenOf, mostOf] = [writtenCountOf.bind(null, scenario), instancesMaxOf.bind(null, scenario)];
   const plans = [...new Set(all.map(({ to }) => to))].map((to): [string, ConnectionPlan] => {
     const pools = all.filter((pool) => pool.to === to);
     const plan = {
-      demand: connectionsOf(pools, startingOf),
+      demand: connectionsOf(pools, writtenOf),
       demand_at_max: connectionsOf(pools, mostOf),
       demand_at_plan: connectionsOf(pools, (name) => instancesIn(scenario, planned, name)),
       limit: tidyOrNull(connectionLimitOf(scenario, to)),
       pools: pools.map(({ service, pool, size }) => {
-        return { service, pool, size: tidy(size), instances: startingOf(service), instances_max: mostOf(service) };
+        return { service, pool, size: tidy(size), instances: writtenOf(service), instances_max: mostOf(service) };
       }),
     };
     return [to, plan];

@@ -87,9 +87,9 @@ export interface Headroom {
 }
 
 export interface ConnectionPlan {
-  /** Of full pools, on the instances as written. */
+  /** Of full pools, on the instances as written and those that `scale` events add. */
   demand: number;
-  /** On the most instances that the autoscaler or a `scale` event brings. */
+  /** On the most instances that the autoscaler can bring too. */
   demand_at_max: number;
   /** On the instances of this plan. */
   demand_at_plan: number;

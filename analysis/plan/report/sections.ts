@@ -210,7 +210,7 @@ function connectionsSection({ connections }: Plan): PlanSection | false {
   return {
     id: "connections",
     title: "Connections",
-    lead: "What full pools want. The maximum is the autoscaler's, or a scale event's.",
+    lead: "What full pools want. As written counts scale events, and the maximum is the autoscaler's.",
     table: {
       columns: [
         { label: "To" },
