@@ -1,3 +1,4 @@
+import { getHeapStatistics } from "node:v8";
 import { sum } from "d3-array";
 import { LimitError } from "../sim/kernel/errors.js";
 import { INSTANCES_WITH_SERIES, METRICS, type Subject } from "../sim/metrics/catalog.js";
@@ -10,6 +11,8 @@ import { formatNumber } from "./report/format.js";
 
 /** A metric's mean, interval, extremes and difference from the baseline take as much room as this many runs' values. */
 const FIGURES_PER_ESTIMATE = 10;
+/** Of the main thread's heap, with the worst run's series and what a report needs meanwhile. */
+const BYTES_PER_FIGURE = 20;
 /** Fewer make no timeline. */
 const BUCKETS_MIN = 30;
 
@@ -46,6 +49,7 @@ export function withinFigureLimit(cells: Cell[], onWarning?: (message: string) =
   const ofRuns = sum(cells, ({ scenario }) => namesIn(scenario, "metrics") * (runs + FIGURES_PER_ESTIMATE));
   const series = cells.map(({ scenario }) => namesIn(scenario, "series"));
   const total = ofRuns + sum(cells, ({ scenario }, at) => series[at] * bucketsOf(scenario));
+  checkHeap(Math.min(total, limits.figures));
   if (total <= limits.figures) return cells;
 
   const excess = `The result would hold about ${formatNumber(total)} figures, and the limit is ${formatNumber(limits.figures)}.`;
@@ -62,6 +66,18 @@ export function withinFigureLimit(cells: Cell[], onWarning?: (message: string) =
   }
   onWarning?.(`${excess} Series have an \`interval\` of ${interval} instead, which changes no metric.`);
   return fitted;
+}
+
+/** A main thread that runs out of heap ends with V8's own dump, after all the runs. */
+function checkHeap(figures: number): void {
+  const [neededMiB, heapMiB] = [figures * BYTES_PER_FIGURE, getHeapStatistics().heap_size_limit].map((bytes) =>
+    Math.ceil(bytes / 2 ** 20),
+  );
+  if (neededMiB <= heapMiB) return;
+  throw new LimitError(
+    `The result needs about ${formatNumber(neededMiB)} MiB, and Node's heap has ${formatNumber(heapMiB)} MiB. ` +
+      `Set a wider \`interval\`, or allow more with NODE_OPTIONS=--max-old-space-size=${2 * neededMiB}.`,
+  );
 }
 
 function bucketsOf({ duration, interval }: Scenario): number {

@@ -20,6 +20,11 @@ function exitCodeAfter(error: unknown): number {
     note([...lines, ...(rest.length > 0 ? [`... and ${rest.length} more.`] : [])].join("\n"));
     return EXIT.input.code;
   }
+  // A shell that was inside an output folder is left there when the next result takes its place.
+  if ((error as NodeJS.ErrnoException)?.syscall === "uv_cwd") {
+    note("The working folder has been removed or replaced. Change into it again.");
+    return EXIT.input.code;
+  }
   note(`This is a bug in Brownout. Please report it with the scenario.\n${(error as Error)?.stack ?? error}`);
   return EXIT.bug.code;
 }

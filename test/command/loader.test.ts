@@ -1,4 +1,3 @@
-import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
@@ -9,9 +8,7 @@ import { ALIASED_VALUES_MAX, readLocated } from "../../input/scenario-text.js";
 import { InputError } from "../../input/source.js";
 import { cellOf, cellsOf, load } from "../../library/load.js";
 import { scenarioYaml } from "../../library/results.js";
-import { folderWith } from "../support/command.js";
-
-const SHOP = readFileSync(new URL("fixtures/shop.yaml", import.meta.url), "utf8");
+import { folderWith, SHOP } from "../support/command.js";
 
 async function errorsOf(text) {
   try {

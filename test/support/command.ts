@@ -16,6 +16,8 @@ import { onTestFinished } from "vitest";
 
 export const ROOT = fileURLToPath(new URL("../../", import.meta.url));
 export const MAIN = join(ROOT, "dist/cli/main.js");
+/** A scenario whose figures can be worked out by hand. */
+export const SHOP = readFileSync(join(ROOT, "test/command/fixtures/shop.yaml"), "utf8");
 
 /** A folder that holds `files` and is removed after the test. */
 export function folderWith(files = {}) {
