@@ -4,7 +4,7 @@ import { chunksOf } from "./files.js";
 const LARGE = new Set(["results", "worst_run", "series"]);
 
 /** What `JSON.stringify` gives and a newline, in chunks: a large summary is longer than V8's longest string. */
-export function* jsonChunks(summary: unknown): Generator<Buffer> {
+export function* jsonChunks(summary: unknown): Generator<Uint8Array> {
   yield* chunksOf(piecesOf(summary));
   yield Buffer.from("\n");
 }
