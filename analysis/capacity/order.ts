@@ -1,4 +1,4 @@
-import { allSteps, configsOf, targetOf } from "../../sim/scenario/graph.js";
+import { allSteps, configsOf, leavesFirst, targetOf } from "../../sim/scenario/graph.js";
 import type { Scenario } from "../../sim/scenario/scenario.js";
 
 /** The services and queues that `name` sends work to while nothing fails. */
@@ -13,12 +13,5 @@ export function dependenciesOf(scenario: Scenario, name: string): string[] {
 
 /** These services and queues and all that they depend on, each before whatever it calls. */
 export function callersFirst(scenario: Scenario, names: string[]): string[] {
-  const finished = new Set<string>();
-  const visit = (name: string): void => {
-    if (finished.has(name)) return;
-    dependenciesOf(scenario, name).forEach(visit);
-    finished.add(name);
-  };
-  names.forEach(visit);
-  return [...finished].reverse();
+  return leavesFirst(names, (name) => dependenciesOf(scenario, name)).reverse();
 }

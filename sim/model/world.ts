@@ -14,6 +14,7 @@ import type { Policies } from "./policies.js";
 import { Queue } from "./queue/queue.js";
 import { Run } from "./run.js";
 import { startAutoscaler } from "./service/autoscaler.js";
+import { fillPools } from "./service/connections.js";
 import { Service } from "./service/service.js";
 
 /** Without a success objective, users count as hurt when more than this share of requests fails. */
@@ -56,10 +57,8 @@ export class World {
     const services = [...this.run.services.values()];
     for (const { fleet } of services) fleet.begin();
     // Pools can connect only once their servers are up.
-    for (const service of services) {
-      for (const { serving } of service.fleet.instances) for (const pool of serving?.pools.values() ?? []) pool.fill();
-      if (service.config.autoscale) startAutoscaler(service, service.config.autoscale);
-    }
+    fillPools(services);
+    for (const service of services) if (service.config.autoscale) startAutoscaler(service, service.config.autoscale);
   }
 
   private watchAlerts(): void {

@@ -110,3 +110,30 @@ export function reachedBy(scenario: Scenario, client: string): Set<string> {
   for (const call of reached) for (const next of callsFrom(scenario, call)) reached.add(next.call);
   return reached;
 }
+
+/** `names` and all that they lead to, each after what it leads to. */
+export function leavesFirst(names: string[], nextOf: (name: string) => string[]): string[] {
+  const seen = new Set<string>();
+  const ordered: string[] = [];
+  const visit = (name: string): void => {
+    if (seen.has(name)) return;
+    seen.add(name);
+    nextOf(name).forEach(visit);
+    ordered.push(name);
+  };
+  names.forEach(visit);
+  return ordered;
+}
+
+/** The services, each after those that it may need in order to start: the ones that it calls or has a pool to. */
+export function startOrderOf(scenario: Scenario): string[] {
+  const needsOf = (service: string): string[] =>
+    configsOf(scenario, service).flatMap((config) => [
+      ...Object.values(config.pools ?? {}).map(({ to }) => to),
+      ...allSteps(config)
+        .flatMap(callsOfStep)
+        .map(({ call }) => targetOf(scenario, call))
+        .flatMap(({ kind, name }) => (kind === "service" ? [name] : [])),
+    ]);
+  return leavesFirst(Object.keys(scenario.services), needsOf);
+}

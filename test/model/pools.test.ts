@@ -89,6 +89,28 @@ describe("opening connections", () => {
     expect(trace(api, [0, 0], withDb({ max_connections: 5 })).outcomes).toEqual(["ok 400", "pool_timeout 2000"]);
   });
 
+  test("when connections run short at the start, each service gets its share, whichever is listed first", () => {
+    const pods = (instances) => pooled({ size: 10, timeout: "1ms" }, {}, { instances });
+    const rest = {
+      services: { db: { max_connections: 60 }, admin: pods(4) },
+      clients: { staff: { call: "admin", rate: "4/s", arrivals: "even" } },
+    };
+    expect(steady({ rate: "8/s" }, pods(8), rest).metrics).toMatchObject({
+      "web.success_rate": 0.5,
+      "staff.success_rate": 0.5,
+    });
+  });
+
+  test("a service that comes back at the same instant as its database finds it, though it is listed first", () => {
+    const events = [{ do: "crash", at: "10s", for: "10s" }];
+    const run = trace(pooled({}, {}, { startup: "20s" }), [0], withDb({ startup: "20s" }, { events }));
+    expect(changesOf(run, "api.up")).toEqual([
+      [0, 1],
+      [10, 0],
+      [40, 1],
+    ]);
+  });
+
   test("`max_connections` is for each instance of the server", () => {
     expect(
       trace(pooled({ size: 20 }), [0], withDb({ instances: 3, max_connections: 4 })).metrics["db.connections_max"],

@@ -39,6 +39,13 @@ describe("delivery", () => {
     });
   });
 
+  test("nor does it when an alert is judged at that instant", () => {
+    expect(publish({}, [20_000], {}, { alerts: { deep: "jobs.depth > 0" } }).metrics).toMatchObject({
+      "jobs.depth_max": 0,
+      "alerts.deep.fired": 0,
+    });
+  });
+
   test("every worker of every instance pulls, and a step can publish", () => {
     const services = { mailer: { instances: 2, workers: 3, time: "10s" } };
     const run = trace({ steps: [{ call: "jobs", repeat: 12 }] }, [0], {

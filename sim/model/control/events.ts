@@ -1,5 +1,6 @@
 import { saltOf } from "../../kernel/random.js";
 import type { EventSpan } from "../../metrics/run-result.js";
+import { startOrderOf } from "../../scenario/graph.js";
 import { valueAt } from "../../scenario/paths.js";
 import {
   type Change,
@@ -27,10 +28,13 @@ export class Events {
   private readonly originals: Change[];
   /** The `scale` events in force, oldest first, each with the count to go back to. */
   private readonly scalings: { service: Service; before: number }[] = [];
+  /** Where services come back at one instant, the order of the file must not decide whether one finds its database. */
+  private readonly startOrder: Service[];
   private isOver = false;
 
   constructor(private readonly run: Run) {
     const { events } = run.scenario;
+    this.startOrder = startOrderOf(run.scenario).map((name) => run.services.get(name) as Service);
     this.originals = events.flatMap(({ changes }) =>
       changes.map(({ path }) => ({ path, value: valueAt(run.scenario, path) })),
     );
@@ -71,9 +75,9 @@ export class Events {
     const { services, network, scenario, caches } = this.run;
     if (isInstanceFault(event)) {
       const strike = { event, salt: saltOf(`event/${event.name ?? scenario.events.indexOf(event)}`) };
-      for (const { fleet } of services.values()) fleet.strike(strike);
+      for (const { fleet } of this.startOrder) fleet.strike(strike);
       return () => {
-        for (const { fleet } of services.values()) fleet.lift(strike);
+        for (const { fleet } of this.startOrder) fleet.lift(strike);
       };
     }
     switch (event.do) {

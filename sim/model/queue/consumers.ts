@@ -71,6 +71,11 @@ export class Consumers {
     return this.feeds.reduce((sum, { queue }) => sum + queue.depth, 0);
   }
 
+  /** Whether messages are yet to be handed out at this instant. */
+  get areWaking(): boolean {
+    return this.pump.isSet;
+  }
+
   /** Every queue is added before any instance is. Returns the queue's place in each instance's `seats`. */
   feedFrom(queue: Queue): number {
     return this.feeds.push({ queue, idle: new List() }) - 1;

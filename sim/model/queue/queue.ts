@@ -82,7 +82,7 @@ export class Queue implements Answerable {
     const ledger = new Ledger(QUEUE_LAYOUT, books.slices, true);
     ledger.tallies.push(this.tally);
     books.open(name, "queue", new QueueFigures(ledger, this.latency), ledger);
-    books.beforeEdge.push(() => this.noteLevels());
+    books.beforeEdge.push(() => (this.consumers.areWaking ? this.noteAge() : this.noteLevels()));
     scope.readSettings(() => {
       this.depthMax = config.limit ?? Infinity;
     });

@@ -1,3 +1,4 @@
+import { unit } from "../../kernel/random.js";
 import { CONNECTIONS } from "../../metrics/server-figures.js";
 import type { Instance } from "../instance/instance.js";
 import type { Pool } from "../instance/pool.js";
@@ -57,4 +58,16 @@ export class Connections {
     this.total += by;
     this.service.tally.gauge(CONNECTIONS, this.total);
   }
+}
+
+/**
+ * Fills the pools of time 0. Services take turns in proportion to their instances, from a random start, so that when
+ * connections run short the order of the file does not decide who goes without.
+ */
+export function fillPools(services: Service[]): void {
+  const turns = services.flatMap(({ id, fleet: { instances } }) =>
+    [...instances].map(({ index, serving }) => ({ serving, turn: (index + unit(id)) / instances.size })),
+  );
+  for (const { serving } of turns.sort((a, b) => a.turn - b.turn))
+    for (const pool of serving?.pools.values() ?? []) pool.fill();
 }
