@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { createServer, type Server, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
-import type { Backend } from "./experiment.js";
+import type { Backend, Fault } from "./experiment.js";
 
 export const LOOPBACK = "127.0.0.1";
 
@@ -44,12 +44,16 @@ export class ScriptedBackend {
     this.server.closeAllConnections();
   }
 
-  private serve(response: ServerResponse): void {
-    const { name, serviceMs, faults = [] } = this.script;
+  private modeNow(): Fault["mode"] | undefined {
     const seconds = (performance.now() - this.startMs) / 1000;
-    const mode = faults.find(({ from, to }) => from <= seconds && seconds < to)?.mode;
+    return this.script.faults?.find(({ from, to }) => from <= seconds && seconds < to)?.mode;
+  }
+
+  /** A hang catches the requests that arrive during it, and an error those whose work ends during it. */
+  private serve(response: ServerResponse): void {
+    const { name, serviceMs } = this.script;
     this.received++;
-    if (mode === "hang") return;
-    setTimeout(() => response.writeHead(Number(mode) || 200, { "X-Backend": name }).end(name), serviceMs);
+    if (this.modeNow() === "hang") return;
+    setTimeout(() => response.writeHead(Number(this.modeNow()) || 200, { "X-Backend": name }).end(name), serviceMs);
   }
 }

@@ -5,7 +5,7 @@ import { BASE, resolveCell } from "../sim/scenario/cells.js";
 import { valueAt } from "../sim/scenario/paths.js";
 import type { Scenario } from "../sim/scenario/scenario.js";
 import { type Case, SPARE } from "./cases.js";
-import { CLIENT, clientOf, eventsOf, PHASE_MS, SERVICE, secondsOf } from "./experiment.js";
+import { CLIENT, clientOf, DEFAULT_CLIENT_TIMEOUT_MS, eventsOf, PHASE_MS, SERVICE, secondsOf } from "./experiment.js";
 import type { Figures } from "./figures.js";
 
 export const RUNS = 20;
@@ -22,7 +22,9 @@ export async function scenarioOf(played: Case, configFile: string): Promise<Scen
   ]);
   const spareTime = ["services", SPARE.name, "time"];
   if (valueAt(document, spareTime)) speeds.push([spareTime.join("."), `${SPARE.serviceMs}ms`]);
-  const traffic = { duration: `${secondsOf(played)}s`, clients: { [CLIENT]: clientOf(played) } };
+  // A backend's requests are counted until `duration`, so that goes on past the load, until the last client has left.
+  const client = { ...clientOf(played), for: `${secondsOf(played)}s` };
+  const traffic = { duration: `${secondsOf(played) * 1000 + DEFAULT_CLIENT_TIMEOUT_MS}ms`, clients: { [CLIENT]: client } };
   const filled = { ...document, ...traffic, events: eventsOf(played), placeholders: {} };
   return resolveCell(filled, BASE, BASE, Object.fromEntries(speeds)).scenario;
 }
