@@ -92,7 +92,7 @@ export class Agenda {
   protected place(appointment: AnyAppointment): void {
     const { dueMs } = appointment;
     const aheadMs = dueMs - this.nowMs;
-    assert(aheadMs >= 0, "a timer's time is a number and not in the past");
+    if (!(aheadMs >= 0)) assert(false, "a timer's time is a number and not in the past");
     if (appointment.slot >= 0) this.vacate(appointment.slot);
     if (aheadMs < this.reachMs) {
       const count = (dueMs * this.slotsPerMs) | 0;

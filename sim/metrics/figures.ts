@@ -66,7 +66,10 @@ export function timelinessIn(
   const row = new Float64Array(figures.width);
   figures.read(range, row);
   const rank = rankOf(share, attempted(row, 0));
-  return { value: orNull(measure.sketchIn(range).valueAt(rank)), holds: rank > 0 && bound.countIn(range) >= rank };
+  return {
+    value: orNull(measure.sketchIn(range).valueAt(rank)),
+    holds: rank > 0 && measure.countIn(range, bound) >= rank,
+  };
 }
 
 /** The named metrics' series. Those that are percentiles need a measure that has series. */

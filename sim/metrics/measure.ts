@@ -3,7 +3,7 @@ import type { SliceRange, Slices } from "./slices.js";
 
 /** An exact count of the values within a limit, so that no verdict hangs on a sketch's rounding. */
 export class Bound {
-  total = 0;
+  within = 0;
   readonly bySlice: Float64Array;
 
   constructor(
@@ -11,10 +11,6 @@ export class Bound {
     slices: Slices,
   ) {
     this.bySlice = new Float64Array(slices.count + 1);
-  }
-
-  countIn({ from, to }: SliceRange): number {
-    return this.bySlice.subarray(from, to).reduce((sum, count) => sum + count, 0);
   }
 }
 
@@ -24,12 +20,17 @@ export function limitOf(ms: number, inclusive: boolean): number {
 }
 
 const EMPTY = new Sketch();
+const BATCH = 128;
 
 /** One measured time, such as a caller's latency, over the slices of a run. */
 export class Measure {
-  /** Values so far. */
-  total = 0;
+  /** Values wait here and are filed together, which is several times as fast as one by one. Each reader files first. */
+  private readonly batch = new Float64Array(2 * BATCH);
+  private batched = 0;
+  private filed = 0;
   private readonly sketches: (Sketch | null)[];
+  private readonly countsBySlice: Float64Array;
+  private readonly sumsBySlice: Float64Array;
   private readonly sumsBySpan: Float64Array;
   private readonly bounds: Bound[] = [];
 
@@ -38,17 +39,17 @@ export class Measure {
     private readonly slices: Slices,
     readonly hasSeries: boolean,
   ) {
-    this.sketches = Array.from({ length: (hasSeries ? slices.count : slices.spanCount) + 1 }, () => null);
+    this.sketches = new Array((hasSeries ? slices.count : slices.spanCount) + 1).fill(null);
+    this.countsBySlice = new Float64Array(slices.count + 1);
+    this.sumsBySlice = new Float64Array(slices.count + 1);
     this.sumsBySpan = new Float64Array(slices.spanCount + 1);
   }
 
   add(slice: number, ms: number): void {
-    const span = this.slices.spanOf[slice];
-    const at = this.hasSeries ? slice : span;
-    this.total++;
-    this.sumsBySpan[span] += ms;
-    (this.sketches[at] ?? this.newSketch(at)).add(ms);
-    if (this.bounds.length > 0) this.countWithinBounds(slice, ms);
+    const { batch, batched } = this;
+    batch[batched] = ms;
+    batch[BATCH + batched] = slice;
+    if (++this.batched === BATCH) this.file();
   }
 
   /** Must be asked for before the run. */
@@ -58,8 +59,9 @@ export class Measure {
     return bound;
   }
 
-  /** Without series, and always for `sumIn`, `range` must begin and end at span edges. */
+  /** Without series, `range` must begin and end at span edges. */
   sketchIn({ from, to }: SliceRange): Sketch {
+    this.file();
     const { spanOf } = this.slices;
     const [first, end] = this.hasSeries ? [from, to] : [spanOf[from], spanOf[to]];
     if (end === first + 1) return this.sketches[first] ?? EMPTY;
@@ -68,25 +70,62 @@ export class Measure {
     return merged;
   }
 
-  sumIn({ from, to }: SliceRange): number {
-    return this.sumsBySpan.subarray(this.slices.spanOf[from], this.slices.spanOf[to]).reduce((sum, ms) => sum + ms, 0);
+  /** With `bound`, only the values within it. */
+  countIn({ from, to }: SliceRange, bound?: Bound): number {
+    this.file();
+    return sumOf(bound?.bySlice ?? this.countsBySlice, from, to);
+  }
+
+  countSoFar(bound?: Bound): number {
+    this.file();
+    return bound?.within ?? this.filed;
+  }
+
+  /** Over whole spans the sum is the same to the last bit, however they are sliced. */
+  sumIn(range: SliceRange): number {
+    this.file();
+    const { slices } = this;
+    if (!slices.isWholeSpans(range)) return sumOf(this.sumsBySlice, range.from, range.to);
+    return sumOf(this.sumsBySpan, slices.spanOf[range.from], slices.spanOf[range.to]);
   }
 
   sumSoFar(): number {
-    return this.sumsBySpan.reduce((sum, ms) => sum + ms, 0);
+    this.file();
+    return sumOf(this.sumsBySpan, 0, this.sumsBySpan.length);
   }
 
-  private newSketch(at: number): Sketch {
-    const sketch = new Sketch();
-    this.sketches[at] = sketch;
-    return sketch;
+  private file(): void {
+    const { batch, batched } = this;
+    for (let from = 0, to = 0; from < batched; from = to) {
+      const slice = batch[BATCH + from];
+      while (to < batched && batch[BATCH + to] === slice) to++;
+      this.fileIn(slice | 0, from, to);
+    }
+    this.filed += batched;
+    this.batched = 0;
   }
 
-  private countWithinBounds(slice: number, ms: number): void {
+  private fileIn(slice: number, from: number, to: number): void {
+    const { batch, sketches } = this;
+    const span = this.slices.spanOf[slice];
+    this.countsBySlice[slice] += to - from;
+    this.sumsBySlice[slice] = sumOf(batch, from, to, this.sumsBySlice[slice]);
+    this.sumsBySpan[span] = sumOf(batch, from, to, this.sumsBySpan[span]);
+    const at = this.hasSeries ? slice : span;
+    sketches[at] ??= new Sketch();
+    sketches[at].add(batch, from, to);
     for (const bound of this.bounds) {
-      if (ms > bound.limit) continue;
-      bound.total++;
-      bound.bySlice[slice]++;
+      let within = 0;
+      for (let index = from; index < to; index++) if (batch[index] <= bound.limit) within++;
+      bound.within += within;
+      bound.bySlice[slice] += within;
     }
   }
+}
+
+/** Adds the values from `from` up to, but not including, `to` to `start`, in order. */
+export function sumOf(values: Float64Array, from: number, to: number, start: number = 0): number {
+  let sum = start;
+  for (let index = from; index < to; index++) sum += values[index];
+  return sum;
 }

@@ -1,7 +1,7 @@
 import { CACHE_FORMULAS } from "./cache-columns.js";
 import { PERCENTILES } from "./catalog.js";
 import { column, type Figures, type Formula, type Percentile, shareOf } from "./figures.js";
-import { Measure } from "./measure.js";
+import { Measure, sumOf } from "./measure.js";
 import { CAUSES, DEGRADATIONS, OK, PLAIN, UNFINISHED } from "./outcomes.js";
 import type { SuccessLog } from "./recovery.js";
 import { tidy } from "./sketch.js";
@@ -33,13 +33,7 @@ const OUTCOME = 9;
 const DEGRADED = OUTCOME + CAUSES.length;
 const WIDTH = DEGRADED + DEGRADATIONS.length + 1;
 
-function sumOf(row: Float64Array, from: number, to: number): number {
-  let sum = 0;
-  for (let index = from; index <= to; index++) sum += row[index];
-  return sum;
-}
-
-const degraded: Formula = (row) => sumOf(row, DEGRADED + 1, WIDTH - 1);
+const degraded: Formula = (row) => sumOf(row, DEGRADED + 1, WIDTH);
 const attempts: Formula = (row) => row[REQUESTS] + row[EXTRA_ATTEMPTS];
 
 const FORMULAS = new Map<string, Formula>([
@@ -124,18 +118,17 @@ export class Meter implements Figures {
 
   end(call: Metered): void {
     const { slice, rootCause } = call;
-    const at = slice * WIDTH;
     const ms = this.clock.nowMs - call.startedMs;
-    this.rows[at + OUTCOME + rootCause]++;
-    this.ended[OUTCOME + rootCause]++;
     if (rootCause === OK) {
-      this.rows[at + LATENCY_SUM_MS] += ms;
       this.tally.count(ENDED_OK);
       this.latency.add(slice, ms);
       if (call.degraded !== PLAIN) this.add(slice, DEGRADED + call.degraded, 1);
       if (call.ageMs >= 0) this.dataAge.add(slice, call.ageMs);
       if (this.log !== null) this.log.succeed(call.startedMs, ms);
-    } else this.failedLatency.add(slice, ms);
+    } else {
+      this.add(slice, OUTCOME + rootCause, 1);
+      this.failedLatency.add(slice, ms);
+    }
     this.abandon(call);
   }
 
@@ -159,15 +152,17 @@ export class Meter implements Figures {
   read(range: SliceRange, row: Float64Array): void {
     this.sumRows(range.from, range.to, row);
     this.ledger.read(range, row);
-    row[OUTCOME + UNFINISHED] = row[REQUESTS] - sumOf(row, OUTCOME, OUTCOME + UNFINISHED - 1);
-    if (this.slices.isWholeSpans(range)) row[LATENCY_SUM_MS] = this.latency.sumIn(range);
+    row[OUTCOME + OK] = this.latency.countIn(range);
+    row[OUTCOME + UNFINISHED] = row[REQUESTS] - sumOf(row, OUTCOME, OUTCOME + UNFINISHED);
+    row[LATENCY_SUM_MS] = this.latency.sumIn(range);
   }
 
   /** Monitoring learns of a request when it ends. */
   readLive(row: Float64Array): void {
     row.set(this.ended);
     this.tally.addTo(row, "present");
-    row[REQUESTS] = sumOf(row, OUTCOME, OUTCOME + UNFINISHED - 1);
+    row[OUTCOME + OK] = row[ENDED_OK];
+    row[REQUESTS] = sumOf(row, OUTCOME, OUTCOME + UNFINISHED);
     row[LATENCY_SUM_MS] = this.latency.sumSoFar();
   }
 

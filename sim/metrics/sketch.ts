@@ -36,23 +36,29 @@ export class Sketch {
   private bins: DDSketch | null = null;
 
   get count(): number {
-    return this.values.length + (this.bins?.count ?? 0);
+    return this.bins === null ? this.values.length : this.bins.count;
   }
 
-  add(value: number): void {
-    if (this.values.push(value) > EXACT_MAX) this.spill();
+  /** Adds the values from `from` up to, but not including, `to`. */
+  add(values: Float64Array, from: number, to: number): void {
+    this.isSorted = false;
+    if (this.bins === null && this.values.length + to - from <= EXACT_MAX) {
+      for (let index = from; index < to; index++) this.values.push(values[index]);
+      return;
+    }
+    const bins = this.bins ?? this.toBins();
+    for (let index = from; index < to; index++) bins.accept(values[index], 1);
   }
 
   /** The outcome depends on the values alone, not on how they were split between sketches. */
   merge(other: Sketch): void {
-    for (const value of other.values) this.add(value);
-    if (other.bins !== null) this.spill().merge(other.bins);
-    this.isSorted = false;
+    if (other.bins === null) this.add(new Float64Array(other.values), 0, other.values.length);
+    else (this.bins ?? this.toBins()).merge(other.bins);
   }
 
   /** The `rank`th smallest value, counted from 1; NaN if there are too few. */
   valueAt(rank: number): number {
-    const bins = this.bins === null ? null : this.spill();
+    const { bins } = this;
     if (rank < 1 || rank > this.count) return Number.NaN;
     if (bins === null) return tidy(this.sorted()[rank - 1]);
     if (rank === bins.count) return tidy(bins.max);
@@ -66,12 +72,10 @@ export class Sketch {
     return this.values;
   }
 
-  /** Values go into the bins in batches, which is several times as fast as one by one. */
-  private spill(): DDSketch {
-    const { values } = this;
-    const bins = this.bins ?? newBins();
-    for (let index = 0; index < values.length; index++) bins.accept(values[index], 1);
-    values.length = 0;
+  private toBins(): DDSketch {
+    const bins = newBins();
+    for (const value of this.values) bins.accept(value, 1);
+    this.values = [];
     this.bins = bins;
     return bins;
   }

@@ -41,7 +41,8 @@ export function linkTo(scope: Scope, call: string): Bottom {
   const target = targetOf(run.scenario, call);
   if (target.kind === "queue") return endingIn(new Publish(run, run.queues.get(target.name) as Queue));
   const service = run.services.get(target.name) as Service;
-  return (above) => new Link(above, service.proxiesFor(scope), service.endpointIndex(target.endpoint));
+  const endpoint = service.endpointIndex(target.endpoint);
+  return service.rota?.linkTo(endpoint) ?? ((above): Below => new Link(above, service.proxiesFor(scope), endpoint));
 }
 
 /** The service that `call` names; null for a queue. */

@@ -55,8 +55,8 @@ export class Alert {
     if (!figures) return undefined;
     const row = new Float64Array(figures.width + 2);
     figures.readLive(row);
-    row[figures.width] = this.bound?.total ?? 0;
-    row[figures.width + 1] = figures.percentiles.get(this.rule.metric)?.measure.total ?? 0;
+    const measure = figures.percentiles.get(this.rule.metric)?.measure;
+    if (measure && this.bound) row.set([measure.countSoFar(this.bound), measure.countSoFar()], figures.width);
     if (this.rows.push(row) > this.secondsMax + 1) this.rows.shift();
     return figures;
   }

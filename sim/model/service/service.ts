@@ -6,6 +6,7 @@ import type { ServiceConfig } from "../../scenario/schema/service.js";
 import type { Instance } from "../instance/instance.js";
 import { Program } from "../instance/program.js";
 import { ReverseProxy } from "../proxy/proxy.js";
+import { needsNoProxy, Rota } from "../proxy/rota.js";
 import { Consumers } from "../queue/consumers.js";
 import type { Run } from "../run.js";
 import type { Scope } from "../scope.js";
@@ -25,6 +26,8 @@ export class Service {
   /** The instances that have started at least once and are not being retired. */
   readonly members = new Set<Instance>();
   readonly proxies = new Set<ReverseProxy>();
+  /** Takes the place of proxies, if it needs none. */
+  readonly rota: Rota | null;
   /** By endpoint: what a `call` to it says. */
   readonly calls: string[];
   readonly probeEndpoint: number;
@@ -49,6 +52,7 @@ export class Service {
     this.slots = new Slots(run, name);
     this.tally = this.slots.tally;
     for (const config of configsOf(run.scenario, name)) this.programs.set(config, new Program(run, name, config));
+    this.rota = needsNoProxy(run.scenario, name) ? new Rota(run) : null;
     this.consumers = new Consumers(run);
     this.fleet = new Fleet(this);
   }
@@ -79,6 +83,7 @@ export class Service {
   onServing(instance: Instance): void {
     if (!this.members.has(instance) && !instance.isRetiring) {
       this.members.add(instance);
+      this.rota?.instances.push(instance);
       for (const proxy of this.proxies) proxy.add(instance, instance.startedMs < 0 ? "initial" : "added");
     }
     this.fleet.onChange();

@@ -1,0 +1,71 @@
+import type { Scenario } from "../../scenario/scenario.js";
+import type { Call } from "../call.js";
+import type { Instance } from "../instance/instance.js";
+import { toInstance } from "../instance/port.js";
+import type { Run } from "../run.js";
+import { type Below, type Bottom, chain } from "../stage.js";
+import { Wire } from "./wire.js";
+
+/** What `proxy: {}` comes to. */
+const NO_PROXY: Record<string, unknown> = {
+  count: 1,
+  balance: "round_robin",
+  inflight: false,
+  consistent: false,
+  prefer_zone: false,
+  slow_start: 0,
+  panic_below: 0,
+};
+
+/** Whether a service has no proxy, and instances that are alike to a caller and never come or go. */
+export function needsNoProxy({ services, events }: Scenario, name: string): boolean {
+  const { proxy, groups, autoscale } = services[name];
+  const isPlain = ({ weight, backup, max_conns, max_fails, fail_timeout, config }: (typeof groups)[number]): boolean =>
+    weight === groups[0].weight && !(backup || max_conns || max_fails || fail_timeout || config.kubernetes);
+  return (
+    Object.entries(proxy).every(([key, value]) => NO_PROXY[key] === value) &&
+    groups.every(isPlain) &&
+    groups.some(({ count }) => count > 0) &&
+    autoscale === undefined &&
+    !events.some((event) => (event.do === "scale" || event.do === "deploy") && event.service === name)
+  );
+}
+
+/** Such a service's instances take turns, dead ones too, with nothing to note on the way back. */
+export class Rota {
+  readonly instances: Instance[] = [];
+  private turn = 0;
+
+  constructor(private readonly run: Run) {}
+
+  next(): Instance {
+    const { instances, turn } = this;
+    this.turn = turn + 1 === instances.length ? 0 : turn + 1;
+    return instances[turn];
+  }
+
+  /** The end of a caller's chain. */
+  linkTo(endpoint: number): Bottom {
+    const { run } = this;
+    return (above) =>
+      new RotaLink(this, endpoint, chain(above, [run.network.matters ? new Wire(run) : null], toInstance));
+  }
+}
+
+class RotaLink implements Below {
+  constructor(
+    private readonly rota: Rota,
+    private readonly endpoint: number,
+    private readonly below: Below,
+  ) {}
+
+  take(call: Call): void {
+    call.endpoint = this.endpoint;
+    call.instance = this.rota.next();
+    this.below.take(call);
+  }
+
+  withdraw(call: Call): void {
+    this.below.withdraw(call);
+  }
+}
