@@ -4,10 +4,12 @@ import { ackTimeoutShorterThanWork } from "./ack-timeout-shorter-than-work.js";
 import { backlogNeverDrains } from "./backlog-never-drains.js";
 import { backlogOutlastsTtl } from "./backlog-outlasts-ttl.js";
 import { breakerCannotOpen } from "./breaker-cannot-open.js";
+import { breakerMissesHang } from "./breaker-misses-hang.js";
 import { burstOutlastsTimeout } from "./burst-outlasts-timeout.js";
 import { callerLeavesBeforeProxy } from "./caller-leaves-before-proxy.js";
 import { callersOf } from "./callers.js";
 import { connectTimeoutLeftLong } from "./connect-timeout-left-long.js";
+import { connectionLimitWithoutPools } from "./connection-limit-without-pools.js";
 import { cpuAutoscalerOnWaitingService } from "./cpu-autoscaler-on-waiting-service.js";
 import { deadlineLeavesNoRetry } from "./deadline-leaves-no-retry.js";
 import { eventStrikesNobody } from "./event-strikes-nobody.js";
@@ -57,11 +59,13 @@ export const RULES: Record<string, Rule> = {
   "deadline-leaves-no-retry": deadlineLeavesNoRetry,
   "retries-multiply": retriesMultiply,
   "breaker-cannot-open": breakerCannotOpen,
+  "breaker-misses-hang": breakerMissesHang,
   "health-not-probed": healthNotProbed,
   "liveness-kills-starting-pod": livenessKillsStartingPod,
   "liveness-checks-dependency": livenessChecksDependency,
   "workers-outgrow-memory": workersOutgrowMemory,
   "pools-exceed-connections": poolsExceedConnections,
+  "connection-limit-without-pools": connectionLimitWithoutPools,
   "cpu-autoscaler-on-waiting-service": cpuAutoscalerOnWaitingService,
   "minimum-below-peak": minimumBelowPeak,
   "peak-over-capacity": peakOverCapacity,

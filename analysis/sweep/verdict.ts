@@ -10,12 +10,16 @@ export function labelOf({ variants }: SweepSummary, { variant, values }: Pick["t
   return variants.length > 1 ? `"${variant}" with ${settingText(values)}` : settingText(values);
 }
 
+export function isBest({ best }: SweepSummary, { variant, values }: Setting): boolean {
+  return best?.variant === variant && settingText(best.values) === settingText(values);
+}
+
 export function sweepVerdictOf(summary: SweepSummary, settings: Setting[]): string {
   const holding = settings.filter(({ holds }) => holds);
   const hasObjectives = settings.some(({ holds }) => holds !== null);
   const region = hasObjectives ? regionOf(summary, settings) : "There are no objectives, so no setting was judged.";
   if (!summary.goal || (hasObjectives && holding.length === 0)) return region;
-  return [...choiceOf(summary, summary.goal, hasObjectives), region].filter(Boolean).join(" ");
+  return [...choiceOf(summary, summary.goal, settings, hasObjectives), region].filter(Boolean).join(" ");
 }
 
 function regionOf(summary: SweepSummary, settings: Setting[]): string {
@@ -49,7 +53,7 @@ function spansOf(settings: Setting[], path: string): string[] {
   });
 }
 
-function choiceOf(summary: SweepSummary, goal: Goal, hasObjectives: boolean): string[] {
+function choiceOf(summary: SweepSummary, goal: Goal, settings: Setting[], hasObjectives: boolean): string[] {
   const { best, rejected, runs } = summary;
   if (!best) {
     if (rejected.length > 0) return ["No setting that held did so again on fresh seeds, so none is picked."];
@@ -62,10 +66,12 @@ function choiceOf(summary: SweepSummary, goal: Goal, hasObjectives: boolean): st
   const fresh = plural(runs, "fresh seed");
   const others = best.ties.length > 1 ? ` and ${formatNumber(best.ties.length - 1)} more` : "";
   const lucky = rejected.length === 1 ? labelOf(summary, rejected[0]) : plural(rejected.length, "setting");
+  // With nothing to hold it to, the lowest latency can be that of a setting that fails fast.
+  const success = settings.find((setting) => isBest(summary, setting))?.worst.success_rate.mean;
   return [
     hasObjectives
       ? `Best is ${labelOf(summary, best)}: the ${extreme} that meets the objectives, ${figure}, and it held again on ${fresh}.`
-      : `Best is ${labelOf(summary, best)}: the ${extreme}, ${figure}, and ${formatValue(best.confirmation.value.mean, goal.unit)} on ${fresh}.`,
+      : `Best is ${labelOf(summary, best)}: the ${extreme}, ${figure}, and ${formatValue(best.confirmation.value.mean, goal.unit)} on ${fresh}. Its success rate is ${formatValue(success, "share")}.`,
     rejected.length > 0 ? `Passed over: ${lucky}, which looked better but failed on the fresh seeds.` : "",
     best.ties.length > 0
       ? `By ${goal.metric} it cannot be told apart from ${labelOf(summary, best.ties[0])}${others}.`

@@ -74,3 +74,21 @@ test("a breaker whose window never holds `min_calls` stays closed through an out
   expect(warning(mended)).toBeUndefined();
   expect(metrics(mended)["users.breaker_opens"]).toBeGreaterThan(0);
 });
+
+test.each([
+  { type: "consecutive", failures: 5, open_for: "5s" },
+  { type: "rate", window: 10, min_calls: 10 },
+  { type: "adaptive" },
+])("a hang that only the deadline ends never opens a $type breaker", (breaker) => {
+  const { warning, metrics } = withSetting("breaker-misses-hang", {
+    "clients.users": { call: "api", rate: "20/s", deadline: "1s", breaker },
+    events: always("hang", "api"),
+  });
+  const mended = { "clients.users.timeout": "900ms" };
+  expect(warning()).toContain("Set a `timeout` below 1s");
+  expect(metrics()["users.failed.breaker_open"]).toBe(0);
+  expect(warning({ "clients.users.timeout": "1s" })).toBeDefined();
+  expect(metrics({ "clients.users.timeout": "1s" })["users.failed.breaker_open"]).toBe(0);
+  expect(warning(mended)).toBeUndefined();
+  expect(metrics(mended)["users.failed.breaker_open"]).toBeGreaterThan(0);
+});

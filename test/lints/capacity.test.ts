@@ -106,3 +106,15 @@ test("work that outlasts `ack_timeout` is done more than once", () => {
   expect(warning(mended)).toBeUndefined();
   expect(metrics(mended)["jobs.duplicates"]).toBe(0);
 });
+
+test("`max_connections` limits nothing unless a pool connects", () => {
+  const { warning, metrics } = withSetting("connection-limit-without-pools", {
+    "services.api.steps": [{ call: "db" }],
+    "services.api.time": null,
+    "services.db": { time: "1s", max_connections: 1 },
+  });
+  expect(warning()).toContain('no pool connects to "db"');
+  expect(metrics()["users.max_ms"]).toBeCloseTo(1000);
+  const pooled = { "services.api.pools": { main: { to: "db", size: 1 } }, "services.api.steps.0.pool": "main" };
+  expect(warning(pooled)).toBeUndefined();
+});

@@ -3,13 +3,13 @@ import { bisectRight, ticks } from "d3-array";
 import { settingText, valueText } from "../../family.js";
 import { isWide } from "../../limit/search.js";
 import type { Axis, Setting, SweepSummary } from "../../sweep/summary.js";
+import { isBest } from "../../sweep/verdict.js";
 import { chartSvg, FONT_SIZE, HOLDS_COLOR, type LegendEntry, PLOT_WIDTH, shorten, textWidth } from "../charts/index.js";
 import { sourceOf } from "../charts/selection.js";
 import { formatValue } from "../format.js";
 import { markOf, scopeOf } from "./common.js";
 import { indexTicks } from "./line-chart.js";
 import type { Measure } from "./measures.js";
-import { isBest } from "./sweep-text.js";
 
 const PANELS_MAX = 12;
 /** From good to bad, ever darker, so that the order survives print and colour blindness. */

@@ -4,6 +4,7 @@ import { valueText } from "../../family.js";
 import { isWide } from "../../limit/search.js";
 import { inOneUnit, tidy, written } from "../../range.js";
 import type { Axis, Setting, SweepSummary } from "../../sweep/summary.js";
+import { isBest } from "../../sweep/verdict.js";
 import {
   BROKEN_COLOR,
   chartSvg,
@@ -18,7 +19,6 @@ import {
 import { sourceOf } from "../charts/selection.js";
 import { scopeOf } from "./common.js";
 import type { Measure } from "./measures.js";
-import { isBest } from "./sweep-text.js";
 
 /** Past this many points along the axis, marks would hide the line. */
 const MARKED_MAX = 80;

@@ -1,7 +1,7 @@
-import { settingText, valueText } from "../../family.js";
+import { valueText } from "../../family.js";
 import { settingsOf } from "../../sweep/settings.js";
 import type { Setting, SweepSummary } from "../../sweep/summary.js";
-import { labelOf } from "../../sweep/verdict.js";
+import { isBest, labelOf } from "../../sweep/verdict.js";
 import { formatNumber, formatRange, formatValue } from "../format.js";
 import { commandText } from "../terminal/notes.js";
 import { heading } from "../terminal/subjects.js";
@@ -10,10 +10,6 @@ import { BROKEN, cellFlags, HOLDS, markOf, openingText, type RunCommand, type Sh
 import { headlineMeasures, type Measure } from "./measures.js";
 
 const ROWS_MAX = 60;
-
-export function isBest({ best }: SweepSummary, { variant, values }: Setting): boolean {
-  return best?.variant === variant && settingText(best.values) === settingText(values);
-}
 
 /** The ends of the paths, as short as will tell them apart: `instances` for `services.api.instances`. */
 export function axisNames({ axes }: SweepSummary): string[] {
