@@ -21,11 +21,37 @@ export class ScenarioError extends UserError {
   }
 }
 
-const LISTED_MAX = 12;
+/** Enough for the keys of any section. */
+const LISTED_MAX = 32;
+
+/** What other tools call a thing, and our words for it. No count of typing slips leads from one to the other. */
+const OUR_WORDS = new Map(
+  Object.entries({
+    replicas: ["instances"],
+    threads: ["workers"],
+    concurrency: ["workers"],
+    retries: ["retry", "attempts"],
+    median: ["p50"],
+    latency: ["time", "p99"],
+    duration: ["for"],
+    target: ["service", "call"],
+    publish: ["call"],
+    calls: ["steps"],
+    ttl: ["valid"],
+    size: ["max_entries", "limit"],
+    availability: ["success_rate"],
+    throughput: ["goodput"],
+    lag: ["oldest_age_max"],
+  }),
+);
 
 /** The end of a message about an unknown word: the nearest valid one, or else the choices. Starts with a space. */
 export function suggest(word: string, choices: readonly string[]): string {
   const typed = word.slice(0, 200).toLowerCase();
+  const meant = [typed.split(".").at(-1), ...(OUR_WORDS.get(typed) ?? [])].find(
+    (ours) => ours !== typed && choices.includes(ours ?? ""),
+  );
+  if (meant) return ` Did you mean "${meant}"?`;
   let best = "";
   let bestDistance = Infinity;
   for (const choice of choices) {

@@ -57,6 +57,17 @@ describe("a file as people save or paste it reads as the clean one", () => {
 });
 
 describe("an error names its place and its cause", () => {
+  test.each([
+    ["instances:", "replicas:", /"replicas". Did you mean "instances"/],
+    ["time: 20ms", "time: { median: 20ms, p99: 1s }", /"median". Did you mean "p50"/],
+    ["web.success_rate", "web.availability", /Did you mean "success_rate"/],
+    ["web.success_rate", "web.latency.p99", /Did you mean "p99"/],
+    ["web.success_rate", "web.xyzzy", /Choose from: .*success_rate.*p99/],
+    ["{ attempts: 2 }", "2", /not 2. Choose from: attempts/],
+  ])("another tool's word for %s leads to ours", async (ours, theirs, message) => {
+    expect((await errorsOf(SHOP.replace(ours, theirs))).join("\n")).toMatch(message);
+  });
+
   test("all errors come at once, in the order of the file", async () => {
     const text = SHOP.replace("rate: 10/s", "rate: 10")
       .replace("instances:", "instanses:")

@@ -1,3 +1,4 @@
+import { groups } from "d3-array";
 import type { Result } from "../../summary.js";
 import { plural } from "../format.js";
 import type { Figure, Subject } from "./figures.js";
@@ -22,8 +23,9 @@ function shownOf(figures: Figure[], subjects: Subject[]): Figure[] {
   return figures.filter((figure) => subjects.some(figure.matters ?? ((subject) => !isEmpty(figure.of(subject)))));
 }
 
-/** A row for each result. Where there are several variants and several cases, each case is a block. */
-export function gridTable(figures: Figure[], subjects: Subject[]): string {
+/** A row for each result. With several variants and several cases, each case that has something to say is a block. */
+export function gridTable(all: Figure[], subjects: Subject[]): string {
+  const figures = shownOf(all, subjects);
   const [hasVariants, hasCases] = (["variant", "case"] as const).map((key) =>
     subjects.some(({ result }) => result[key] !== subjects[0].result[key]),
   );
@@ -32,11 +34,15 @@ export function gridTable(figures: Figure[], subjects: Subject[]): string {
     | "variant"
   )[];
   const inBlocks = labels.length === 2;
-  const rows = subjects.flatMap((subject, index): TableRow[] => {
-    const opens = inBlocks && subject.result.case !== subjects[index - 1]?.result.case;
-    const row = [subject.result[labels.at(-1) ?? "variant"], ...figures.map((figure) => figure.of(subject))];
-    return opens ? [`case ${subject.result.case}`, row] : [row];
-  });
+  const rowOf = (subject: Subject): TableRow => [
+    subject.result[labels.at(-1) ?? "variant"],
+    ...figures.map((figure) => figure.of(subject)),
+  ];
+  const rows = inBlocks
+    ? groups(subjects, ({ result }) => result.case).flatMap(([name, own]) =>
+        shownOf(figures, own).length > 0 ? [`case ${name}`, ...own.map(rowOf)] : [],
+      )
+    : subjects.map(rowOf);
   return table([{ title: labels.at(-1) ?? "variant" }, ...figures], rows);
 }
 
@@ -67,7 +73,7 @@ export function sectionText({ title, remark, noun, names, figures }: Section, re
   if (results.length > 1) {
     const tables = shown.map((name) => {
       const subjects = subjectsOf(name);
-      return `${heading(`${title}: ${name}`, remark)}\n${gridTable(shownOf(figures, subjects), subjects)}`;
+      return `${heading(`${title}: ${name}`, remark)}\n${gridTable(figures, subjects)}`;
     });
     return [...tables, ...more];
   }

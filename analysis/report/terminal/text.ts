@@ -28,9 +28,11 @@ export function widthOf(text: string): number {
   return /^[ -~±–✓✗]*$/.test(text) ? text.length : measure(text);
 }
 
-/** Breaks at spaces, and inside a word only if it is longer than a line. */
+/** Breaks at spaces, but not before a unit, and inside a word only if it is longer than a line. */
 export function wrap(text: string, width: number): string[] {
-  return widthOf(text) <= width ? [text] : breakUp(text, width, { hard: true }).split("\n");
+  if (widthOf(text) <= width) return [text];
+  const joined = text.replace(/(?<=\d) (?=(ms|s|min|h|pt)\b)/g, "\u00a0");
+  return breakUp(joined, width, { hard: true }).replaceAll("\u00a0", " ").split("\n");
 }
 
 /** Running text that fits the terminal. Its later lines hang under the first, after `lead`. */

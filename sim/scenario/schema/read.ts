@@ -18,7 +18,8 @@ function wording(issue: z.core.$ZodRawIssue): string | undefined {
   if (issue.input === undefined) return MISSING;
   switch (issue.code) {
     case "invalid_type": {
-      const hint = issue.input === null && issue.expected === "object" ? " Write {} for the defaults." : "";
+      const keys = Object.keys((issue.inst as z.ZodObject | undefined)?.shape ?? {});
+      const hint = keys.length === 0 ? "" : issue.input === null ? " Write {} for the defaults." : suggest("", keys);
       return `Expected ${SHAPES[issue.expected] ?? issue.expected}, not ${quote(issue.input)}.${hint}`;
     }
     case "too_small":

@@ -82,9 +82,10 @@ function resolveMetric(
       `A service has no ${quote(nearest.word)}: its callers measure that.${suggest("", names.clients)}`,
     );
   }
-  const choices = METRICS.filter(({ of, only }) => of.includes(nearest.of) && only !== "series").map(
-    ({ name }) => name,
-  );
+  const choices = METRICS.filter(({ of, only }) => of.includes(nearest.of) && only !== "series")
+    .map(({ name }) => name)
+    // There are too many causes for a list to show the rest after them.
+    .sort((a, b) => Number(a.includes(".")) - Number(b.includes(".")));
   const spelt = /_m?s$/.test(nearest.word) ? choices : choices.map((name) => name.replace(/_m?s$/, ""));
   throw new ValueError(
     `Unknown metric ${quote(nearest.word)} of ${quote(nearest.subject)}.${suggest(nearest.word, spelt)}`,
