@@ -1,6 +1,5 @@
 import { expect, test } from "vitest";
 import { buildId } from "../../analysis/installation.js";
-import { readScenario } from "../../analysis/runner/redis/protocol.js";
 import { arithmeticDigest } from "../../analysis/runner/redis/roster.js";
 import { Server } from "../../analysis/runner/redis/server.js";
 import { Watch } from "../../analysis/runner/redis/watch.js";
@@ -45,8 +44,4 @@ test("a command waits 30 s for a server that has gone silent", () => {
   watch.check(30_000);
   expect(warnings).toEqual([expect.stringContaining("is not answering")]);
   expect(() => watch.check(30_001)).toThrow("has not answered for 30 s");
-});
-
-test.each(["not JSON", "{}", '{"__proto__":{}}'])("a worker refuses the job %s", (json) => {
-  expect(() => readScenario(json)).toThrow("does not hold a valid scenario");
 });

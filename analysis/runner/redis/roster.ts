@@ -72,9 +72,10 @@ export async function renewQueue(redis: Redis, queue: Pick<Queue, "toKey">): Pro
 export async function releaseQueue(redis: Redis, queue: Pick<Queue, "toKey">): Promise<void> {
   const isInUse =
     (await readRoster(redis)).length > 0 || (await redis.exists(queue.toKey("wait"), queue.toKey("active"))) > 0;
-  await (isInUse ? renewQueue(redis, queue) : redis.del(bookkeepingOf(queue)));
+  await (isInUse ? renewQueue(redis, queue) : redis.del(...bookkeepingOf(queue), queue.toKey("stalled-check")));
 }
 
+/** Not `stalled-check`: BullMQ looks for the jobs of dead workers only once that has expired. */
 function bookkeepingOf(queue: Pick<Queue, "toKey">): string[] {
-  return ["meta", "id", "events", "marker", "stalled", "stalled-check"].map((name) => queue.toKey(name));
+  return ["meta", "id", "events", "marker", "stalled"].map((name) => queue.toKey(name));
 }
