@@ -25,7 +25,7 @@ export interface RunOptions {
   signal?: AbortSignal;
 }
 
-const JOBS_MAX = 256;
+export const JOBS_MAX = 256;
 
 export function threadsOf({ jobs }: Pick<RunOptions, "jobs">): number {
   if (jobs === undefined) return Math.min(availableParallelism(), JOBS_MAX);

@@ -12,6 +12,6 @@ export function code(text: unknown): string {
 export function anchorOf(heading: string): string {
   return `#${heading
     .toLowerCase()
-    .replace(/[^\w -]/g, "")
+    .replace(/[^\p{L}\p{N}_ -]/gu, "")
     .replaceAll(" ", "-")}`;
 }

@@ -3,11 +3,9 @@ import { group } from "d3-array";
 import { EXIT } from "../cli/exit.js";
 import { examplesOf } from "../cli/flags.js";
 import { createProgram } from "../cli/program.js";
-import { SCENARIO_BYTES_MAX } from "../input/scenario-file.js";
-import { NESTING_MAX } from "../input/scenario-syntax.js";
-import { ALIASED_VALUES_MAX } from "../input/scenario-text.js";
 import { METRICS, type Subject } from "../sim/metrics/catalog.js";
 import { CAUSES } from "../sim/metrics/outcomes.js";
+import { fixedLimits, raisableLimits } from "./limits.js";
 import { anchorOf, code, markdownTable } from "./markdown.js";
 import { scenarioKeys } from "./scenario-keys.js";
 
@@ -92,18 +90,11 @@ const BLOCKS: Record<string, () => string> = {
       ["Code", "Meaning"],
       Object.values(EXIT).map((exit) => [String(exit.code), exit.meaning]),
     ),
-  "file-limits": () =>
-    markdownTable(
-      ["Of a scenario file", "At most"],
-      [
-        ["Size", `${SCENARIO_BYTES_MAX / 2 ** 20} MiB`],
-        ["Nesting", `${NESTING_MAX} levels`],
-        ["Values that aliases stand for, in all", ALIASED_VALUES_MAX.toLocaleString("en-US")],
-      ],
-    ),
+  limits: raisableLimits,
+  "fixed-limits": fixedLimits,
 };
 
-export const PAGES = ["docs/scenario-keys.md", "docs/metrics.md", "docs/commands.md"];
+export const PAGES = ["docs/scenario-keys.md", "docs/metrics.md", "docs/commands.md", "docs/limits.md"];
 
 /** A page with what stands between each `generated` marker and its `end` written afresh. */
 export function refreshed(page: string): string {

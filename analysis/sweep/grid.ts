@@ -9,7 +9,7 @@ import { formatNumber } from "../report/format.js";
 import type { Axis } from "./summary.js";
 
 export const CELLS_MAX = 20_000;
-const RUNS_MAX = 200_000;
+export const RUNS_MAX = 200_000;
 /** Values kept, counting an estimate's own fields as runs. It keeps the JSON below the longest string Node can make. */
 const FIGURES_MAX = 25_000_000;
 const FIGURES_PER_ESTIMATE = 7;

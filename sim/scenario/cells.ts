@@ -115,7 +115,7 @@ export function resolveCells(document: Document): Cell[] {
   return cells;
 }
 
-const CELLS_MAX = 1000;
+export const CELLS_MAX = 1000;
 
 /** Says which variant or case brings a problem about, where its place does not. */
 function withContext(problem: Problem, variant: string, inCase: string): Problem {

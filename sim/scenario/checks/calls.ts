@@ -4,7 +4,7 @@ import type { Scenario } from "../scenario.js";
 import { NO_ZONE } from "../schema/references.js";
 import type { Report } from "./report.js";
 
-const DEPTH_MAX = 200;
+export const DEPTH_MAX = 200;
 
 /** Every `call` that the scenario could name, with the calls that it can make next. */
 function everyCall(scenario: Scenario): Map<string, { call: string; path: Path }[]> {

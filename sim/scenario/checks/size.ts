@@ -6,7 +6,7 @@ import type { Path } from "../problems.js";
 import type { Scenario } from "../scenario.js";
 import type { Report } from "./report.js";
 
-const BUCKETS_MAX = 10_000;
+export const BUCKETS_MAX = 10_000;
 
 interface Part {
   path: Path;
