@@ -28,6 +28,19 @@ function forRandomScenarios(share, check) {
   });
 }
 
+test("a kill while a cache refreshes a group in the background leaves nothing held", () => {
+  const cache = { valid: "1s", use_stale: ["updating"], background_update: true };
+  const scenario = scenarioOf({
+    duration: "20s",
+    clients: { web: { call: "api", rate: "10/s", arrivals: "even", keys: { count: 1 } } },
+    services: { api: { steps: [{ parallel: [{ wait: "5s" }, { wait: "4s" }], cache }] } },
+    events: [{ at: "12s", for: "1s", do: "crash" }],
+  });
+  const { result, leftOver } = auditedRun(scenario, 1);
+  expect(leftOver).toEqual([]);
+  expect(result.metrics["web.failed.reset"]).toBe(0);
+});
+
 function subjectsWith(metrics, name) {
   return Object.keys(metrics).flatMap((key) => (key.endsWith(`.${name}`) ? [key.slice(0, -name.length - 1)] : []));
 }

@@ -50,13 +50,14 @@ export class Group extends Stage implements TaskOwner {
 
   protected abandon(call: Call): void {
     for (let branch = call.child; branch !== null; branch = call.child) {
-      this.process.executor.cancel(branch.task as Task);
+      if (branch.task !== null) this.process.executor.cancel(branch.task);
       this.drop(branch);
     }
   }
 
+  /** A kill may have taken the branch's task already. */
   private drop(branch: Call): void {
-    this.process.freeTask(branch.task as Task);
+    if (branch.task !== null) this.process.freeTask(branch.task);
     this.run.calls.drop(branch);
   }
 }

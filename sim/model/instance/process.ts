@@ -171,7 +171,7 @@ export class Process implements TaskOwner {
     this.noteCapacity();
     admission.setOpen(false);
     for (const pool of this.pools.values()) pool.close();
-    // A group is started after its request and stopped with it, so the first running task is never a group.
+    // A group is started after its request and stopped with it, so one that comes first is a cache's own refresh.
     for (
       let task = executor.running.first ?? admission.any();
       task !== null;
@@ -180,7 +180,7 @@ export class Process implements TaskOwner {
       if (task.door === null) executor.cancel(task);
       else this.stop(task);
       if (task.door?.isProbe === false) this.tally.count(LOST);
-      if (resets && task.caller !== null) this.turnAway(task, RESET, BAD_GATEWAY);
+      if (resets && task.door !== null && task.caller !== null) this.turnAway(task, RESET, BAD_GATEWAY);
       else this.freeTask(task);
     }
     this.memory?.shift(-this.memory.usedBytes);
