@@ -31,6 +31,7 @@ import { rateLimitWithoutBurst } from "./rate-limit-without-burst.js";
 import { retriesMultiply } from "./retries-multiply.js";
 import type { Rule, Warning } from "./rule.js";
 import { slowStartOnSingleServer } from "./slow-start-on-single-server.js";
+import { slowStartWithDrawingBalancer } from "./slow-start-with-drawing-balancer.js";
 import { timeoutShorterThanRetries } from "./timeout-shorter-than-retries.js";
 import { timeoutShorterThanWork } from "./timeout-shorter-than-work.js";
 import { workersOutgrowMemory } from "./workers-outgrow-memory.js";
@@ -44,6 +45,7 @@ export const RULES: Record<string, Rule> = {
   "event-too-late": eventTooLate,
   "event-strikes-nobody": eventStrikesNobody,
   "slow-start-on-single-server": slowStartOnSingleServer,
+  "slow-start-with-drawing-balancer": slowStartWithDrawingBalancer,
   "passive-check-on-single-server": passiveCheckOnSingleServer,
   "probe-waits-on-hang": probeWaitsOnHang,
   "connect-timeout-left-long": connectTimeoutLeftLong,

@@ -16,6 +16,15 @@ test("slow start does nothing for a single server", () => {
   expect(metrics()).toEqual(metrics({ "services.api.proxy.slow_start": 0 }));
 });
 
+test("slow start with a random or hashing balancer is not NGINX's", () => {
+  const { warning } = withSetting("slow-start-with-drawing-balancer", {
+    "services.api.instances": 2,
+    "services.api.proxy": { slow_start: "30s", balance: "random_two" },
+  });
+  expect(warning()).toMatch(/^services.api.proxy.slow_start: NGINX does not allow/);
+  expect(warning({ "services.api.proxy.balance": "least_conn" })).toBeUndefined();
+});
+
 test("a passive check never locks a single server out, unless it has a backup", () => {
   const { warning, metrics } = withSetting("passive-check-on-single-server", {
     "services.api.instances": 1,

@@ -315,7 +315,7 @@ class Builder {
         jitter: maybe(3, short),
         mandatory: one(false, true),
       })),
-      slow_start: /round|least/.test(balance) ? maybe(2, long) : undefined,
+      slow_start: maybe(2, long),
       outlier: maybe(4, () => ({
         interval: "2s",
         base_ejection_time: long(),

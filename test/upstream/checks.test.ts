@@ -116,6 +116,23 @@ describe("slow start", () => {
     expect(shareOf("A", proxy.sendMany(660))).toBeCloseTo(share, 9);
   });
 
+  test.each([
+    { balance: "random" },
+    { balance: "random_two" },
+    { balance: "hash" },
+    { balance: "hash", consistent: true },
+  ])("with %j a ramping peer is drawn in proportion to its weight", (written) => {
+    const [peers, draws] = [20, 40_000];
+    const proxy = recovering(written, peers);
+    const shareAt = (timeMs) => {
+      proxy.goTo(timeMs);
+      return shareOf("A", Array.from({ length: draws }, (_, key) => proxy.send(undefined, { key })).join(""));
+    };
+    const [quarter, full] = [shareAt(7500), shareAt(30_000)];
+    const expected = (0.25 * full) / (1 - 0.75 * full);
+    expect(Math.abs(quarter - expected)).toBeLessThan(4 * Math.sqrt(expected / draws));
+  });
+
   test("it changes shares and not rates: the only eligible primary gets everything", () => {
     expect(recovering({}, [{}, { backup: true }]).sendMany(5)).toBe("AAAAA");
   });

@@ -1,3 +1,4 @@
+import { nthId } from "../../kernel/random.js";
 import type { PeerState } from "../upstream/peer.js";
 import type { Attempt } from "../upstream/types.js";
 import { CRC_START, checksum, withKey } from "./parts/crc32.js";
@@ -24,7 +25,7 @@ export class ConsistentHash extends Drawing {
       const peer = this.byIndex[owners[position]];
       // An absent peer's points would not be on NGINX's ring, so they are no miss.
       if (peer === undefined) continue;
-      if (peer.eligible) return peer;
+      if (this.accepts(peer, nthId(key, 0, misses))) return peer;
       misses++;
     }
     return null;

@@ -1,3 +1,4 @@
+import { nthId } from "../../kernel/random.js";
 import type { PeerState } from "../upstream/peer.js";
 import type { Attempt } from "../upstream/types.js";
 import { CRC_START, checksum, withDecimal, withKey } from "./parts/crc32.js";
@@ -14,7 +15,7 @@ export class Hash extends Drawing {
     for (let round = 0; round < DRAWS_MAX; round++) {
       point += (checksum(withKey(round === 0 ? CRC_START : withDecimal(CRC_START, round), key)) >>> 16) & 0x7fff;
       const peer = this.line.at(point);
-      if (peer.eligible) return peer;
+      if (this.accepts(peer, nthId(key, 0, round))) return peer;
     }
     return null;
   }

@@ -1,3 +1,4 @@
+import { nthId } from "../../kernel/random.js";
 import type { PeerState } from "../upstream/peer.js";
 import type { Attempt } from "../upstream/types.js";
 import { DRAWS_MAX, Drawing } from "./parts/drawing.js";
@@ -11,7 +12,7 @@ export class RandomTwo extends Drawing {
     let first: PeerState | null = null;
     for (let nth = 0; nth < DRAWS_MAX; nth++) {
       const peer = this.line.atShare(this.pool.random(attempt, nth));
-      if (!peer.eligible || peer === first) continue;
+      if (!this.accepts(peer, nthId(attempt.id, 0, nth)) || peer === first) continue;
       if (first !== null) return first.conns * peer.host.weight < peer.conns * first.host.weight ? first : peer;
       first = peer;
     }

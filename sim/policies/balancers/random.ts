@@ -1,3 +1,4 @@
+import { nthId } from "../../kernel/random.js";
 import type { PeerState } from "../upstream/peer.js";
 import type { Attempt } from "../upstream/types.js";
 import { DRAWS_MAX, Drawing } from "./parts/drawing.js";
@@ -10,7 +11,7 @@ export class Random extends Drawing {
   protected draw(attempt: Attempt): PeerState | null {
     for (let nth = 0; nth < DRAWS_MAX; nth++) {
       const peer = this.line.atShare(this.pool.random(attempt, nth));
-      if (peer.eligible) return peer;
+      if (this.accepts(peer, nthId(attempt.id, 0, nth))) return peer;
     }
     return null;
   }

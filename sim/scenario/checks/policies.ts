@@ -53,9 +53,6 @@ export function checkProxy({ proxy, groups }: Service, serviceAt: Path, report: 
   if (proxy.inflight && balance !== "least_time")
     report([...at, "inflight"], "`inflight` needs `balance: least_time`.");
   if (proxy.consistent && balance !== "hash") report([...at, "consistent"], "`consistent` needs `balance: hash`.");
-  if (proxy.slow_start > 0 && (balance === "hash" || balance === "random" || balance === "random_two")) {
-    report([...at, "slow_start"], `Slow start cannot be used with \`balance: ${balance}\`, here or in NGINX.`);
-  }
   if (groups.every((group) => group.backup))
     report([...serviceAt, "instances"], "Every group is a backup. One must be primary.");
 }
