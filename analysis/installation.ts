@@ -15,7 +15,7 @@ export function builtFile(path: string): string {
 }
 
 /** What a worker thread runs: the whole simulator. */
-export const THREAD_FILE: string = builtFile("analysis/runner/thread.js");
+export const THREAD_FILE: string = builtFile("analysis/runner/thread.cjs");
 
 let build: string | undefined;
 

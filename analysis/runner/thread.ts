@@ -1,5 +1,5 @@
 // What a worker thread runs. It imports the model alone, so that a thread starts quickly and stays small.
-import { deserialize } from "node:v8";
+import { deserialize, setFlagsFromString } from "node:v8";
 import { Tinypool } from "tinypool";
 import { UserError } from "../../sim/kernel/errors.js";
 import type { RunResult } from "../../sim/metrics/run-result.js";
@@ -7,6 +7,9 @@ import { type Policies, simulate } from "../../sim/model/simulate.js";
 import type { Scenario } from "../../sim/scenario/scenario.js";
 import { BATCH_MS, type Batch, type BatchDone, failureOf, type Outcome, outOfMemory, packResult } from "./messages.js";
 import { importPolicies } from "./policies.js";
+
+// A request passes through dozens of small functions. Three times V8's budget for inlining them saves a fifth of a run.
+setFlagsFromString("--max-inlined-bytecode-size-cumulative=3000");
 
 const policiesUrl: string | undefined = Tinypool.workerData?.policiesUrl;
 let policies: Policies | undefined;

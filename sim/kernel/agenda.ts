@@ -6,13 +6,15 @@ export type Action<T> = (subject: T) => void;
 
 const UNSET = -1;
 const FAR = -2;
+const ASIDE = -3;
 
 /** A timer that its owner keeps and sets again and again, which is the cheapest kind. */
 export class Appointment<T = never> {
-  dueMs = 0.5;
+  /** Infinite while it is not set. */
+  dueMs = Infinity;
   /** Of two that are due at once, the lower fires first. */
   order = 0.5;
-  /** Its slot on the wheel, or `FAR`, or `UNSET`. */
+  /** Its slot on the wheel, or `FAR`, `ASIDE` or `UNSET`. */
   slot = UNSET;
   /** Its entry in the heap, if it has one, and that entry's time. The entry may be left over from an earlier setting. */
   entry = 0;
@@ -33,11 +35,14 @@ export type AnyAppointment = Appointment<any>;
 
 /** Stands for "nothing is left". */
 const NEVER: AnyAppointment = new Appointment(() => {}, null);
-NEVER.dueMs = Infinity;
+
+function isBefore(one: AnyAppointment, other: AnyAppointment): boolean {
+  return one.dueMs < other.dueMs || (one.dueMs === other.dueMs && one.order < other.order);
+}
 
 /** The wheel is kept this sparse, so that few appointments find their slot taken. */
-const SLOTS_PER_SETTING = 8;
-const SLOTS_PER_PENDING = 64;
+const SLOTS_PER_SETTING = 12;
+const SLOTS_PER_PENDING = 96;
 const SLOTS_MIN = 2 ** 10;
 const SLOTS_MAX = 2 ** 18;
 const FAR_VISITS_PER_TUNING = 256;
@@ -54,6 +59,7 @@ export class Agenda {
   nowMs = 0;
   /** Settings so far. */
   protected order = 0;
+  protected favourite = NEVER;
   private slots: AnyAppointment[] = [];
   /** A bit for each slot that is in use, the first slot's leading. */
   private taken = new Int32Array(0);
@@ -71,6 +77,12 @@ export class Agenda {
   private tunedAtMs = 0;
   private tunedAtOrder = 0;
 
+  /** The first appointment to ask is kept aside and compared with each other, which pays if it fires often. */
+  favour(appointment: AnyAppointment): void {
+    this.unset(appointment);
+    if (this.favourite === NEVER) this.favourite = appointment;
+  }
+
   /** Replaces any earlier setting. */
   set(appointment: AnyAppointment, dueMs: number): void {
     appointment.dueMs = dueMs;
@@ -80,12 +92,14 @@ export class Agenda {
   unset(appointment: AnyAppointment): void {
     if (appointment.slot >= 0) this.vacate(appointment.slot);
     appointment.slot = UNSET;
+    appointment.dueMs = Infinity;
   }
 
   /** The next to fire, which stays set. Its time is infinite if there is none. */
   first(): AnyAppointment {
     const near = this.firstNear();
-    return near.dueMs < this.farMs ? near : this.firstOfBoth();
+    const first = near.dueMs < this.farMs ? near : this.firstOfBoth();
+    return isBefore(this.favourite, first) ? this.favourite : first;
   }
 
   /** Enters an appointment whose time and order are filled in. */
@@ -93,6 +107,10 @@ export class Agenda {
     const { dueMs } = appointment;
     const aheadMs = dueMs - this.nowMs;
     if (!(aheadMs >= 0)) assert(false, "a timer's time is a number and not in the past");
+    if (appointment === this.favourite) {
+      appointment.slot = ASIDE;
+      return;
+    }
     if (appointment.slot >= 0) this.vacate(appointment.slot);
     if (aheadMs < this.reachMs) {
       const count = (dueMs * this.slotsPerMs) | 0;
@@ -150,7 +168,7 @@ export class Agenda {
       if (far.size === 0 || near.dueMs < this.farMs) return near;
       const top = far.item(far.top());
       if (top.slot === FAR && top.dueMs === this.farMs && top.order === far.order(top.entry)) {
-        return near.dueMs === top.dueMs && near.order < top.order ? near : top;
+        return isBefore(near, top) ? near : top;
       }
       far.pop();
       top.entry = 0;
@@ -160,12 +178,11 @@ export class Agenda {
 
   /** Takes out the appointment that `first` gave. */
   protected takeFirst(appointment: AnyAppointment): void {
-    if (appointment.slot >= 0) this.vacate(appointment.slot);
-    else {
+    if (appointment.slot === FAR) {
       this.far.pop();
       appointment.entry = 0;
     }
-    appointment.slot = UNSET;
+    this.unset(appointment);
   }
 
   /** Fits the wheel to the pace of the run, if it is far off. */
@@ -185,9 +202,10 @@ export class Agenda {
 
   private rebuild(size: number, slotsPerMs: number): void {
     const near: AnyAppointment[] = [];
-    while (this.nearCount > 0) {
-      near.push(this.firstNear());
-      this.unset(near[near.length - 1]);
+    for (let next = this.firstNear(); next !== NEVER; next = this.firstNear()) {
+      near.push(next);
+      this.vacate(next.slot);
+      next.slot = UNSET;
     }
     if (size !== this.slots.length) {
       this.slots = new Array(size).fill(NEVER);

@@ -135,7 +135,9 @@ export class Clock extends Agenda {
       if (dueMs > this.nowMs) eventsAtInstant = 0;
       this.nowMs = dueMs;
       this.takeFirst(next);
-      action(next.subject);
+      // Two calls, so that the engine sees that the first always has the same target, and inlines it.
+      if (next === this.favourite) action(next.subject);
+      else action(next.subject);
     }
   }
 

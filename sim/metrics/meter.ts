@@ -21,7 +21,7 @@ export interface Metered {
 const ENDED_OK = 3;
 const BREAKER_OPENS = 4;
 const BREAKER_OPEN_SHARE = 5;
-const LAYOUT: Layout = { peaksFrom: 6, width: 6 };
+const LAYOUT: Layout = { sumsFrom: BREAKER_OPEN_SHARE, peaksFrom: 6, width: 6 };
 // Counted in the slice in which the request began.
 const REQUESTS = 6;
 /** Attempts beyond one a request. A cache hit takes one away. */
@@ -160,7 +160,7 @@ export class Meter implements Figures {
   /** Monitoring learns of a request when it ends. */
   readLive(row: Float64Array): void {
     row.set(this.ended);
-    this.tally.addTo(row, "present");
+    this.tally.addLiveTo(row);
     row[OUTCOME + OK] = row[ENDED_OK];
     row[REQUESTS] = sumOf(row, OUTCOME, OUTCOME + UNFINISHED);
     row[LATENCY_SUM_MS] = this.latency.sumSoFar();

@@ -16,7 +16,7 @@ export const SETTLED = 7;
 export const DEPTH = 8;
 export const OLDEST_AGE_MS = 9;
 
-export const QUEUE_LAYOUT: Layout = { peaksFrom: DEPTH, width: OLDEST_AGE_MS + 1 };
+export const QUEUE_LAYOUT: Layout = { sumsFrom: DEPTH, peaksFrom: DEPTH, width: OLDEST_AGE_MS + 1 };
 
 // Two more columns, for what stands at the end of a range.
 const PENDING = QUEUE_LAYOUT.width;

@@ -34,7 +34,7 @@ export const WAITING = 35;
 export const INSTANCES = 36;
 export const CONNECTIONS = 37;
 
-export const SERVER_LAYOUT: Layout = { peaksFrom: MEMORY_SHARE, width: CONNECTIONS + 1 };
+export const SERVER_LAYOUT: Layout = { sumsFrom: BUSY, peaksFrom: MEMORY_SHARE, width: CONNECTIONS + 1 };
 
 /** What a service has been given; without it a figure has no value. */
 export interface Traits {
@@ -102,6 +102,6 @@ export class LedgerFigures implements Figures {
   }
 
   readLive(row: Float64Array): void {
-    for (const tally of this.ledger.tallies) tally.addTo(row, "present");
+    for (const tally of this.ledger.tallies) tally.addLiveTo(row);
   }
 }

@@ -32,7 +32,7 @@ function newBins(): DDSketch {
 /** Percentiles of a stream of values, in bounded memory. */
 export class Sketch {
   private values: number[] = [];
-  private isSorted = false;
+  private sortedCount = 0;
   private bins: DDSketch | null = null;
 
   get count(): number {
@@ -41,7 +41,6 @@ export class Sketch {
 
   /** Adds the values from `from` up to, but not including, `to`. */
   add(values: Float64Array, from: number, to: number): void {
-    this.isSorted = false;
     if (this.bins === null && this.values.length + to - from <= EXACT_MAX) {
       for (let index = from; index < to; index++) this.values.push(values[index]);
       return;
@@ -66,10 +65,16 @@ export class Sketch {
     return tidy(Math.min(Math.max(bins.getValueAtQuantile((rank - 0.5) / (bins.count - 1)), bins.min), bins.max));
   }
 
+  /** By insertion, which for so few is far quicker than the built-in sort with its calls back. */
   private sorted(): number[] {
-    if (!this.isSorted) this.values.sort((a, b) => a - b);
-    this.isSorted = true;
-    return this.values;
+    const { values } = this;
+    for (; this.sortedCount < values.length; this.sortedCount++) {
+      const value = values[this.sortedCount];
+      let at = this.sortedCount;
+      for (; at > 0 && values[at - 1] > value; at--) values[at] = values[at - 1];
+      values[at] = value;
+    }
+    return values;
   }
 
   private toBins(): DDSketch {

@@ -1,7 +1,8 @@
 import type { SliceRange, Slices } from "./slices.js";
 
-/** A kind of tally's columns: counts and time integrals come first, then peaks. */
+/** A kind of tally's columns: first counts, then levels that are summed over time, then peaks. */
 export interface Layout {
+  sumsFrom: number;
   peaksFrom: number;
   width: number;
 }
@@ -59,14 +60,29 @@ export class Tally {
     return this.cells[at + TOTAL] + this.cells[at + LEVEL] * (this.clock.nowMs - this.cells[at + SINCE_MS]);
   }
 
-  /** Adds the totals to `row`, and raises its peaks to the highest levels since `restartPeaks`, or to the present ones. */
-  addTo(row: Float64Array, peaks: "highest" | "present"): void {
-    const { peaksFrom, width } = this.layout;
-    const cell = peaks === "highest" ? TOTAL : LEVEL;
-    for (let column = 0; column < peaksFrom; column++) row[column] += this.total(column);
-    for (let column = peaksFrom; column < width; column++) {
-      row[column] = Math.max(row[column], this.cells[3 * column + cell]);
+  /** Adds the totals to the row that begins at `start`. */
+  addTotalsTo(rows: Float64Array, start: number): void {
+    const { cells } = this;
+    const { sumsFrom, peaksFrom } = this.layout;
+    for (let column = 0; column < sumsFrom; column++) {
+      if (cells[3 * column] !== 0) rows[start + column] += cells[3 * column];
     }
+    for (let column = sumsFrom; column < peaksFrom; column++) rows[start + column] += this.total(column);
+  }
+
+  /** Raises that row's peaks to the highest levels since `restartPeaks`, or to the present ones. */
+  raisePeaksOf(rows: Float64Array, start: number, to: "highest" | "present"): void {
+    const { peaksFrom, width } = this.layout;
+    const cell = to === "highest" ? TOTAL : LEVEL;
+    for (let column = peaksFrom; column < width; column++) {
+      rows[start + column] = Math.max(rows[start + column], this.cells[3 * column + cell]);
+    }
+  }
+
+  /** Adds the totals and the present levels to `row`. */
+  addLiveTo(row: Float64Array): void {
+    this.addTotalsTo(row, 0);
+    this.raisePeaksOf(row, 0, "present");
   }
 
   restartPeaks(): void {
@@ -92,9 +108,13 @@ export class Ledger {
 
   /** Notes where the tallies stand as `slice` ends. */
   record(slice: number): void {
-    const at = (this.rowOf(slice) + 1) * this.layout.width;
-    const row = this.rows.subarray(at, at + this.layout.width).fill(0, 0, this.layout.peaksFrom);
-    for (const tally of this.tallies) tally.addTo(row, "highest");
+    const row = this.rowOf(slice) + 1;
+    const start = row * this.layout.width;
+    const closesRow = this.rowOf(slice + 1) === row;
+    for (const tally of this.tallies) {
+      if (closesRow) tally.addTotalsTo(this.rows, start);
+      tally.raisePeaksOf(this.rows, start, "highest");
+    }
   }
 
   /** Writes what happened in `range` into `row`. */

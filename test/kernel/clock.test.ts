@@ -1,6 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { Appointment } from "../../sim/kernel/agenda.js";
 import { Clock } from "../../sim/kernel/clock.js";
+import { stream, unit } from "../../sim/kernel/random.js";
 
 function newClock() {
   return new Clock(10_000, () => {
@@ -24,6 +26,12 @@ class SortingClock {
   cancel(order) {
     this.timers = this.timers.filter((timer) => timer.order !== order);
   }
+  favour() {}
+  set(appointment, dueMs) {
+    this.unset(appointment);
+    appointment.timer = this.ranked(0, dueMs, () => appointment.action(appointment.subject));
+  }
+  unset = (appointment) => this.cancel(appointment.timer);
   run() {
     while (this.timers.length > 0) {
       const next = this.timers.sort((a, b) => a.dueMs - b.dueMs || b.rank - a.rank || a.order - b.order).shift();
@@ -74,6 +82,33 @@ test("timers fire by time, then rank, then the order set, whether they wait in t
     expect(play(newClock(), all)).toEqual(play(new SortingClock(), all));
   });
   fc.assert(property, { seed: 1, numRuns: 300 });
+});
+
+/** Long enough for the wheel to be built, go round, and be rebuilt as the pace changes a thousandfold. */
+function keepAppointments(clock, seed) {
+  const bits = stream(seed, "appointments");
+  const below = (count) => Math.floor(unit(bits.int32()) * count);
+  const fired = [];
+  function onDue(name) {
+    if (fired.push(`${name} at ${clock.nowMs}`) > 12_000) return;
+    const paceMs = [1, 1 / 1024, 8][Math.floor(fired.length / 2000) % 3];
+    const later = (most) => clock.nowMs + paceMs * (below(3) === 0 ? below(most) : below(most * 64) / 64);
+    clock.set(appointments[name], later(name === 0 ? 2 : 40));
+    const other = appointments[1 + below(appointments.length - 1)];
+    const step = below(6);
+    if (step === 0) clock.unset(other);
+    else if (step < 4) clock.set(other, later([2, 40, 20_000][step - 1]));
+    else if (step === 4) clock.soon(() => fired.push(`after ${name}`), null);
+  }
+  const appointments = Array.from({ length: 40 }, (_, name) => new Appointment(onDue, name));
+  clock.favour(appointments[0]);
+  for (const appointment of appointments) clock.set(appointment, 1);
+  clock.run();
+  return fired;
+}
+
+test.each([1, 2, 3])("appointments that are moved and cancelled fire as a sort has them (seed %i)", (seed) => {
+  expect(keepAppointments(newClock(), seed)).toEqual(keepAppointments(new SortingClock(), seed));
 });
 
 test("a time that is past or not a number is rejected", () => {

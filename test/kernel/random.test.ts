@@ -3,6 +3,7 @@ import jstat from "jstat";
 import { mean, sampleStandardDeviation } from "simple-statistics";
 import { describe, expect, test } from "vitest";
 import { meanOf, Sampler } from "../../sim/kernel/distribution.js";
+import { exponential } from "../../sim/kernel/exponential.js";
 import { normalQuantile } from "../../sim/kernel/normal.js";
 import { draw, nthId, saltOf, seedOfRun, stream, unit } from "../../sim/kernel/random.js";
 import { Zipf } from "../../sim/kernel/zipf.js";
@@ -140,4 +141,11 @@ describe("draws are independent", () => {
     const cells = first.map((bits, index) => 32 * (bits >>> 27) + (second[index] >>> 27));
     expectFrequencies(cells, Array(1024).fill(1 / 1024));
   });
+});
+
+test("an exponential draw is the logarithm of its uniform one, at the ends too", () => {
+  const all = [-(2 ** 31), 2 ** 31 - 1, -1, 0, ...Array.from({ length: 20_000 }, (_, index) => draw(index, 1))];
+  const errors = all.map((bits) => Math.abs(exponential(bits) + Math.log(((bits | 1) + 2 ** 31) / 2 ** 32)));
+  expect(Math.max(...errors)).toBeLessThan(1e-11);
+  expect(exponential(2 ** 31 - 1)).toBeGreaterThan(0);
 });

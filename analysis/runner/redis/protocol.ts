@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { promisify } from "node:util";
 import { deflate, inflate } from "node:zlib";
-import { z } from "zod";
+import * as z from "zod";
 import { UserError } from "../../../sim/kernel/errors.js";
 import { checkScenario } from "../../../sim/scenario/checks/index.js";
 import { valueAt } from "../../../sim/scenario/paths.js";

@@ -1,6 +1,6 @@
 import type { Queue } from "bullmq";
 import type { Redis } from "ioredis";
-import { z } from "zod";
+import * as z from "zod";
 import { digestOf } from "../../family.js";
 import { KEEP_MS, PREFIX } from "./protocol.js";
 

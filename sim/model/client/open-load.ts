@@ -32,6 +32,7 @@ export class OpenLoad {
   constructor(private readonly client: Client) {
     const { run, config, name } = client;
     this.clock = run.clock;
+    this.clock.favour(this.next);
     this.stream = run.stream(`client/${name}`);
     this.isEven = config.arrivals === "even";
     this.processes = config.count;

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { CAUSES } from "../../metrics/outcomes.js";
 import { parseNumber } from "../units.js";
 import {

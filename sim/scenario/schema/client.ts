@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { callPolicy } from "./call-policy.js";
 import { randomFactor, randomTime } from "./distributions.js";
 import { choice, flag, number, positiveTime, rate, section, time, whole } from "./fields.js";

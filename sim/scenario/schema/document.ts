@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { client } from "./client.js";
 import { randomTime } from "./distributions.js";
 import { event } from "./event.js";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { parseShare } from "../units.js";
 import { randomFactor, randomTime } from "./distributions.js";
 import {

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { quote, suggest } from "../problems.js";
 import { parseBytes, parseNumber, parseRatePerS, parseShare, parseTimeMs, ValueError } from "../units.js";
 

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { choice, number, period, positiveTime, section, share, time, utilisation, whole } from "./fields.js";
 
 const scalingRules = section({

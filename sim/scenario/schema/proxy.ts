@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { parseNumber, parseShare } from "../units.js";
 import { cache } from "./call-policy.js";
 import {

@@ -1,4 +1,4 @@
-import type { z } from "zod";
+import type * as z from "zod";
 import { isMap } from "../paths.js";
 import { type Path, type Problem, quote, suggest } from "../problems.js";
 import { MISSING } from "./fields.js";

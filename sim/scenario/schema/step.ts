@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { Distribution } from "../../kernel/distribution.js";
 import { type CallPolicy, callPolicy } from "./call-policy.js";
 import { randomFactor, randomTime } from "./distributions.js";

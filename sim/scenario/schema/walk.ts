@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { isMap } from "../paths.js";
 import { type Path, suggest } from "../problems.js";
 import { ValueError } from "../units.js";

@@ -1,16 +1,20 @@
 import { Heap } from "../../../kernel/heap.js";
+import { draw } from "../../../kernel/random.js";
 import type { PeerState } from "../../upstream/peer.js";
 import { Rotation } from "./rotation.js";
 import type { Seat } from "./seats.js";
 
 /** Empty levels are kept, since a score that was just left usually comes again. */
 const SPARE_LEVELS = 64;
+const RECENT_LEVELS = 64;
 
 /** The peers that share a score. */
 class Level {
   readonly rotation = new Rotation();
   /** Its entry in the heap, or 0. */
   handle = 0;
+  /** NaN while it is not in use. */
+  score = Number.NaN;
   constructor(readonly number: number) {}
 }
 
@@ -20,6 +24,8 @@ export class Ranking {
   private readonly byScore = new Map<number, Level>();
   /** Every level that has members. One that has lost them leaves only when it is in the way. */
   private readonly heap = new Heap<Level>();
+  /** By a hash of their score: a look-up here is several times as fast as one in the map. */
+  private readonly recent: Level[] = new Array(RECENT_LEVELS).fill(new Level(-1));
   private readonly unused: Level[] = [];
   private size = 0;
 
@@ -33,7 +39,7 @@ export class Ranking {
     if (!peer.eligible) return;
     // One division of whole numbers, so equal ratios give equal scores.
     const score = peer.rampPercent === 0 ? Infinity : (100 * load) / (peer.host.weight * peer.rampPercent);
-    const level = this.byScore.get(score) ?? this.newLevel(score);
+    const level = this.levelOf(score);
     if (level.handle === 0) level.handle = this.heap.add(score, 0, level);
     level.rotation.add(seat);
     seat.level = level.number;
@@ -51,10 +57,17 @@ export class Ranking {
     }
   }
 
+  private levelOf(score: number): Level {
+    const at = draw(score * 16, 0) & (RECENT_LEVELS - 1);
+    if (this.recent[at].score !== score) this.recent[at] = this.byScore.get(score) ?? this.newLevel(score);
+    return this.recent[at];
+  }
+
   private newLevel(score: number): Level {
     if (this.byScore.size > 2 * this.size + SPARE_LEVELS) this.dropEmptyLevels();
     const level = this.unused.pop() ?? new Level(this.levels.length);
     this.levels[level.number] = level;
+    level.score = score;
     this.byScore.set(score, level);
     return level;
   }
@@ -64,6 +77,7 @@ export class Ranking {
       if (level.rotation.members.length > 0) continue;
       if (level.handle !== 0) this.heap.remove(level.handle);
       level.handle = 0;
+      level.score = Number.NaN;
       this.byScore.delete(score);
       this.unused.push(level);
     }
