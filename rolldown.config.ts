@@ -29,6 +29,7 @@ const ENTRIES = [
   "index",
   "cli/main",
   "library/output-folder",
+  "tools/check-imports",
   "tools/write-docs",
   "tools/write-schema",
   "validate/main",
