@@ -50,6 +50,9 @@ export function checkProxy({ proxy, groups }: Service, serviceAt: Path, report: 
         `A proxy does not see "${stray}". Use error, timeout, updating or a status.`,
       );
   }
+  if (proxy.outlier && (proxy.outlier.max_ejection_time ?? Infinity) < proxy.outlier.base_ejection_time) {
+    report([...at, "outlier", "max_ejection_time"], "This cannot be below `base_ejection_time`, here or in Envoy.");
+  }
   if (proxy.inflight && balance !== "least_time")
     report([...at, "inflight"], "`inflight` needs `balance: least_time`.");
   if (proxy.consistent && balance !== "hash") report([...at, "consistent"], "`consistent` needs `balance: hash`.");
