@@ -228,6 +228,19 @@ const CACHES: Case[] = [
     nginx: { http: CACHE_ZONE, upstream: "server <a>;", location: "proxy_cache pages; proxy_cache_valid 2s;" },
   },
   {
+    name: "cache-lock-impatient",
+    about: "requests that wait for the lock stay when their clients leave, and go upstream one by one",
+    load: [...steady(17, 2), ...steady(0, 8)],
+    keys: 1,
+    clientTimeoutMs: 190,
+    backends: [backend("a", 530)],
+    nginx: {
+      http: CACHE_ZONE,
+      upstream: "server <a>;",
+      location: "proxy_cache pages; proxy_cache_valid 30s; proxy_cache_lock on;",
+    },
+  },
+  {
     name: "cache-background",
     about: "expired entries are served while they are refreshed",
     load: steady(50),

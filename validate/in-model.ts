@@ -25,7 +25,7 @@ export async function scenarioOf(played: Case, configFile: string): Promise<Scen
   // A backend's requests are counted until `duration`, so that goes on past the load, until the last client has left.
   const client = { ...clientOf(played), for: `${secondsOf(played)}s` };
   const traffic = {
-    duration: `${secondsOf(played) * 1000 + DEFAULT_CLIENT_TIMEOUT_MS}ms`,
+    duration: `${secondsOf(played) * 1000 + (played.clientTimeoutMs ?? DEFAULT_CLIENT_TIMEOUT_MS)}ms`,
     clients: { [CLIENT]: client },
   };
   const filled = { ...document, ...traffic, events: eventsOf(played), placeholders: {} };

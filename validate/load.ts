@@ -31,6 +31,8 @@ export async function sendLoad(
     }
     stageMs += 1000 * seconds;
   }
+  // What clients have left behind in nginx can still reach a backend in a silent last stage.
+  await sleep(Math.max(0, stageMs - performance.now()), undefined, { signal });
   return Promise.all(answers);
 }
 

@@ -85,6 +85,6 @@ export class Call implements Linked<Call> {
   pickedMs = 0.5;
   /** The peers that a proxy has already tried. */
   tried: Peer[] | null = null;
-  /** Set while a proxy cache's fetch runs on after its client has left. */
+  /** Set while a proxy cache's fetch or waiter goes on after its client has left. */
   deserted = false;
 }

@@ -63,6 +63,21 @@ describe("lock", () => {
     expect(story(pool({ lock: true, lock_age: "700ms" }, {}, "2s"), [0, 20]).outcomes).toEqual(["ok 2000", "ok 2680"]);
   });
 
+  test("a waiter whose client has left still takes the lock at its next look, and stores nothing", () => {
+    const requests = [0, { atMs: 20, timeout: "50ms" }, 560];
+    const { outcomes, received } = story(pool({ lock: true }), requests, {
+      events: [fault("errors", 0, { for: "200ms" })],
+    });
+    expect([outcomes, received]).toEqual([["error 100", "timeout 50", "ok 600"], [3]]);
+  });
+
+  test.each([
+    ["finds the entry", {}, "100ms"],
+    ["runs out of lock_timeout", { lock_timeout: "300ms" }, "2s"],
+  ])("a waiter whose client has left goes nowhere if it %s", (_, keys, time) => {
+    expect(story(pool({ lock: true, ...keys }, {}, time), [0, { atMs: 20, timeout: "50ms" }]).received).toEqual([1]);
+  });
+
   test("it does not cover an expired entry", () => {
     expect(story(pool({ lock: true }), [0, 5000, 5020]).outcomes).toEqual([MISS, MISS, MISS]);
   });

@@ -32,8 +32,9 @@ const BYPASSING = 0;
 const STORING = 1;
 const LOCKING = 2;
 
-/** In a waiting call's `attempts`: it stands in its key's list of waiters. */
+// In a waiting call's `attempts`: it stands in its key's list of waiters, or it will look again at its `pickedMs`.
 const IN_LIST = -1;
+const POLLING = -2;
 
 /** NGINX does not wake a request that waits for a lock: the request looks again this often. */
 const POLL_MS = 500;
@@ -45,7 +46,7 @@ export class Cache extends Forking {
   /** By key: the fetch that holds the lock or is refreshing the entry. */
   private readonly holders = new Map<number, Call>();
   private readonly waiters = new Map<number, List<Call>>();
-  /** Fetches that nobody waits for. */
+  /** Fetches that nobody waits for, and a proxy's waiters whose clients have left. */
   private readonly orphans = new Set<Call>();
 
   constructor(
@@ -67,7 +68,11 @@ export class Cache extends Forking {
       warm(this.store, config, site.keySpaces(), run.stream(`warm/${scope.name}`));
     scope.enrol(run.caches, this);
     scope.onClose(() => {
-      for (const fetch of this.orphans) this.endFetch(fetch, true);
+      for (const call of this.orphans) {
+        const isWaiter = call.waitingAt === this;
+        if (isWaiter) this.stopWaiting(call);
+        this.endFetch(call, !isWaiter);
+      }
     });
   }
 
@@ -115,7 +120,7 @@ export class Cache extends Forking {
 
   private fetch(call: Call, role: number, isLookup: boolean = true): Call {
     if (isLookup && call.idempotent && call.key >= 0) this.count(CACHE_LOOKUPS);
-    const fetch = this.run.calls.fork(call, call.id);
+    const fetch = call.deserted ? call : this.run.calls.fork(call, call.id);
     fetch.tag = role;
     fetch.startedMs = this.clock.nowMs;
     if (role === LOCKING) this.holders.set(this.keyOf(call), fetch);
@@ -130,9 +135,9 @@ export class Cache extends Forking {
     const patienceMs = call.noteMs + this.config.lock_timeout - nowMs;
     // A microsecond is rounding, not time to wait.
     if (lockLeftMs < 0.001) this.fetch(call, LOCKING);
+    else if (patienceMs < 0.001 && call.deserted) this.endFetch(call, false);
     else if (patienceMs < 0.001) this.fetch(call, BYPASSING);
-    else if (this.site.isProxy)
-      this.waitFor(call, Math.min(POLL_MS, nowMs === call.noteMs ? patienceMs : lockLeftMs), this.lookAgain);
+    else if (this.site.isProxy) this.poll(call, Math.min(POLL_MS, nowMs === call.noteMs ? patienceMs : lockLeftMs));
     else {
       if (!this.waiters.has(key)) this.waiters.set(key, new List());
       this.waiters.get(key)?.push(call);
@@ -141,17 +146,38 @@ export class Cache extends Forking {
     }
   }
 
+  private poll(call: Call, afterMs: number): void {
+    call.attempts = POLLING;
+    call.pickedMs = this.clock.nowMs + afterMs;
+    this.waitFor(call, afterMs, this.lookAgain);
+  }
+
   private readonly lookAgain = (call: Call): void => {
     this.woken(call);
-    this.abandonWaiting(call);
-    this.lookUp(call);
+    this.leaveWaiters(call);
+    if (call.deserted && this.store.lookUp(this.keyOf(call)) !== ABSENT) this.endFetch(call, false);
+    else this.lookUp(call);
   };
 
+  /** NGINX does not notice that a waiter's client has left: the waiter stays, and may yet take the lock. */
   protected override abandonWaiting(call: Call): void {
-    if (this.waiters.size === 0 || call.attempts !== IN_LIST) return;
+    if (call.attempts === POLLING) {
+      const waiter = this.run.calls.fork(call, call.id);
+      waiter.deserted = true;
+      waiter.tag = BYPASSING;
+      waiter.noteMs = call.noteMs;
+      this.leaveRunning(waiter);
+      this.poll(waiter, call.pickedMs - this.clock.nowMs);
+    }
+    this.leaveWaiters(call);
+  }
+
+  private leaveWaiters(call: Call): void {
+    const isListed = call.attempts === IN_LIST;
+    call.attempts = 0;
+    if (!isListed) return;
     const key = this.keyOf(call);
     const waiting = this.waiters.get(key) as List<Call>;
-    call.attempts = 0;
     waiting.remove(call);
     if (waiting.size === 0) this.waiters.delete(key);
   }
