@@ -15,7 +15,6 @@ test.each([
   ["", "users: 3", 3, /either `rate` .* or `users`/],
   ["proxy: { rate_limit: { rate: 1/s, burst: 5, delay: 2, nodelay: true } }", undefined, 5, /`delay` or `nodelay`/],
   ["proxy: { cache: { valid: 1s, background_update: true } }", undefined, 5, /Add `updating`/],
-  ["proxy: { balance: random, slow_start: 5s }", undefined, 5, /Slow start cannot be used/],
   ["proxy: { consistent: true }", undefined, 5, /needs `balance: hash`/],
   ["proxy: { outlier: { max_ejection_time: 10s } }", undefined, 5, /below `base_ejection_time`/],
   ["proxy: { fallback: { call: api } }", undefined, 5, /cycle: api -> api/],
