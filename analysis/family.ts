@@ -2,6 +2,7 @@ import { createHash } from "node:crypto";
 import { LimitError } from "../sim/kernel/errors.js";
 import type { Values } from "../sim/scenario/paths.js";
 import type { Scenario } from "../sim/scenario/scenario.js";
+import type { Head } from "./summary.js";
 
 /** The scenarios that one file gives as values change: what `sweep` and `limit` explore. */
 export interface Family {
@@ -12,17 +13,7 @@ export interface Family {
 }
 
 /** The fields that the JSON of every exploration begins with. */
-export interface Exploration {
-  format: 1;
-  /** Brownout's version. */
-  version: string;
-  scenario: string;
-  seed: number;
-  runs: number;
-  /** Paths whose values are still guesses. */
-  placeholders: string[];
-  /** The answer in a sentence or two. */
-  verdict: string;
+export interface Exploration extends Head {
   /** What a reader must know to take the answer rightly. */
   notes: string[];
   variants: string[];

@@ -42,7 +42,7 @@ export function tInterval(values: number[], floor: number = -Infinity, ceiling: 
 }
 
 /** Wilson's score interval for a share, which stays honest at 0 of 10 and at 10 of 10. */
-export function wilsonInterval(hits: number, trials: number): Interval {
+function wilsonInterval(hits: number, trials: number): Interval {
   if (trials < 2) return { mean: trials === 0 ? null : hits, low: null, high: null };
   const weight = trials + Z_95 ** 2;
   const middle = (hits + Z_95 ** 2 / 2) / weight;

@@ -1,8 +1,8 @@
 import type { EventSpan, RunTimeline } from "../sim/metrics/run-result.js";
 import type { Cell } from "../sim/scenario/cells.js";
 
-/** What `--json` prints and `summary.json` holds. Stored files must keep opening: add fields, and change none. */
-export interface Summary {
+/** What the JSON of every command that does runs has. */
+export interface Head {
   format: 1;
   /** Brownout's version. */
   version: string;
@@ -11,13 +11,17 @@ export interface Summary {
   runs: number;
   /** Paths whose values are still guesses. Every view of the result must say so. */
   placeholders: string[];
+  /** The answer in a sentence or two, which every view leads with. */
+  verdict: string;
+}
+
+/** What `--json` prints and `summary.json` holds. Stored files must keep opening: add fields, and change none. */
+export interface Summary extends Head {
   /** The variant that `versus_base` is measured from: `base`, or the first if there is none of that name. */
   baseline: string;
   results: Result[];
   /** The variants, best first, each judged by its worst case. */
   ranking: Rank[];
-  /** The answer in a sentence or two, which every view leads with. */
-  verdict: string;
 }
 
 /** A mean with its 95% interval. The ends are null for one run, and all three if no run had a value. */

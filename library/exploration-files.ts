@@ -3,13 +3,14 @@ import type { LimitSummary } from "../analysis/limit/summary.js";
 import { limitFiles } from "../analysis/report/exploration/limit-files.js";
 import { sweepFiles } from "../analysis/report/exploration/sweep-files.js";
 import type { OutputFiles } from "../analysis/report/files.js";
+import { jsonFile } from "../analysis/report/json.js";
 import { scenarioYaml } from "./results.js";
 import type { SweepOutcome } from "./sweep.js";
 import type { Explored } from "./vary.js";
 
 function withRecord(files: OutputFiles, { summary, document }: Explored<Exploration>, command: string): OutputFiles {
   return files
-    .set("summary.json", `${JSON.stringify(summary)}\n`)
+    .set("summary.json", jsonFile(summary))
     .set(
       "scenario.yaml",
       scenarioYaml(document, `The scenario that Brownout ${summary.version} explored with: ${command}`),

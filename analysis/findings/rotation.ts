@@ -1,4 +1,5 @@
 import type { Service } from "../../sim/scenario/scenario.js";
+import { hasPassiveCheck } from "../lints/services.js";
 import { listed } from "../lists.js";
 import type { Evidence } from "./evidence.js";
 import type { Span } from "./timeline.js";
@@ -8,15 +9,11 @@ export function hasDisablingFault(evidence: Evidence, span: Span): boolean {
   return evidence.eventsIn(span).some((event) => ["hang", "pause", "errors", "partition"].includes(event.do));
 }
 
-function hasPassiveChecks({ proxy, groups }: Service): boolean {
-  return groups.some((group) => (group.max_fails ?? proxy.max_fails ?? 0) > 0);
-}
-
 /** Whatever can take a service's instances out of rotation, in words; empty if nothing can. */
 export function checksOf(service: Service): string {
   const checks = [
     service.proxy.health_check && "health checks",
-    hasPassiveChecks(service) && "passive checks",
+    hasPassiveCheck(service) && "passive checks",
     service.proxy.outlier && "outlier detection",
     service.kubernetes?.readiness && "readiness probes",
   ];
@@ -28,7 +25,7 @@ export function gentlerChecks(service: Service): (string | false | undefined)[] 
   const probes = service.proxy.health_check ?? service.kubernetes?.readiness;
   return [
     probes && (service.health?.steps ? "a longer probe `timeout`" : "more `fails` for the probe"),
-    hasPassiveChecks(service) && "a higher `max_fails`",
+    hasPassiveCheck(service) && "a higher `max_fails`",
     service.proxy.outlier && "a lower `max_ejection_percent`",
   ];
 }

@@ -7,7 +7,7 @@ import type { LimitResult, LimitSummary } from "./summary.js";
 const CLOSE = 0.05;
 
 /** The stretches over which every value tried holds, each as its lowest and highest. */
-export function holdingSpansOf({ probes }: LimitResult): [number, number][] {
+function holdingSpansOf({ probes }: LimitResult): [number, number][] {
   return probes.flatMap(({ holds, value }, first): [number, number][] => {
     if (!holds || probes[first - 1]?.holds) return [];
     const end = probes.findIndex((probe, index) => index > first && !probe.holds);

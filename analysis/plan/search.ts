@@ -23,7 +23,7 @@ function withCount(counts: Counts, service: string, count: number): Counts {
 }
 
 /** The least number above `failing` that holds, given that `holding` does. Strides out from `guess`, then halves. */
-export async function leastHolding(
+async function leastHolding(
   failing: number,
   holding: number,
   guess: number,

@@ -1,18 +1,10 @@
 import type { Limit } from "../capacity/limits.js";
+import type { Head } from "../summary.js";
 
 /** What `plan --json` prints and its `summary.json` holds. Add fields, and change none. A figure with no value is `null`. */
-export interface Plan {
-  format: 1;
-  /** Brownout's version. */
-  version: string;
-  scenario: string;
+export interface Plan extends Head {
   variant: string;
   case: string;
-  seed: number;
-  runs: number;
-  placeholders: string[];
-  /** The answer in a sentence or two. */
-  verdict: string;
   zones: string[];
   lose_zones: number;
   /** The zone losses that were injected, each in runs of its own. */

@@ -90,12 +90,14 @@ export class Trials {
     const run = ({ loss, run }: Check, unwanted: AbortSignal): Promise<RunResult> => {
       const scenario = scenarios.get(loss) ?? this.scenarioOf(counts, loss);
       scenarios.set(loss, scenario);
-      return this.session.runner.run({ scenario, seed: seedOfRun(scenario.seed, run), series: false }, unwanted);
+      // A search keeps hundreds of results, and the figures of single instances would be most of each.
+      const job = { scenario, seed: seedOfRun(scenario.seed, run), series: false, instanceMetrics: [] };
+      return this.session.runner.run(job, unwanted);
     };
     return mapInOrder(checks, this.session, async (check, unwanted) => {
       const key = [...counts.values(), this.losses.indexOf(check.loss), check.run].join();
       try {
-        if (!this.results.has(key)) this.results.set(key, withoutInstances(await run(check, unwanted)));
+        if (!this.results.has(key)) this.results.set(key, await run(check, unwanted));
       } catch (error) {
         if (!(error instanceof ScenarioError || error instanceof LimitError)) throw error;
         this.results.set(key, error);
@@ -108,12 +110,4 @@ export class Trials {
     const pinned = parseScenario(pinnedDocument(this.source, counts, loss));
     return this.isAfterFailover ? afterFailover(pinned, loss) : withRetryProbes(pinned, windowOf(pinned, loss));
   }
-}
-
-/** A search keeps hundreds of results, and a fleet's own figures would be most of each. */
-function withoutInstances(result: RunResult): RunResult {
-  return {
-    ...result,
-    metrics: Object.fromEntries(Object.entries(result.metrics).filter(([name]) => !/\[\d+\]\./.test(name))),
-  };
 }

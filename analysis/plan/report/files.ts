@@ -1,6 +1,7 @@
 import { chartFiles, chartSvg } from "../../report/charts/index.js";
 import { csvOf } from "../../report/csv.js";
 import type { OutputFiles } from "../../report/files.js";
+import { jsonFile } from "../../report/json.js";
 import {
   escapeMarkdown,
   markdownCode,
@@ -109,6 +110,6 @@ export async function planReport(planned: Planned, command: string): Promise<Out
   return (await chartFiles(charts))
     .set("report.html", pageOf(planned, charts, command))
     .set("report.md", markdownOf(planned, charts, command))
-    .set("summary.json", `${JSON.stringify(planned.summary)}\n`)
+    .set("summary.json", jsonFile(planned.summary))
     .set("worksheet.csv", worksheetCsv(planned.summary));
 }

@@ -12,7 +12,7 @@ import { headlineMeasures, type Measure } from "./measures.js";
 const ROWS_MAX = 60;
 
 /** The ends of the paths, as short as will tell them apart: `instances` for `services.api.instances`. */
-export function axisNames({ axes }: SweepSummary): string[] {
+function axisNames({ axes }: SweepSummary): string[] {
   const paths = axes.map(({ path }) => path.split("."));
   for (let words = 1; ; words++) {
     const names = paths.map((path) => path.slice(-words).join("."));

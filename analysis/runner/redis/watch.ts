@@ -4,7 +4,7 @@ import { listOf } from "../../lists.js";
 import { arithmeticDigest, type Member } from "./roster.js";
 
 /** Long enough for a server or a worker to restart. */
-export const PATIENCE_MS = 30_000;
+const PATIENCE_MS = 30_000;
 const WARN_AFTER_MS = 3000;
 /** When the only workers at the start are the wrong ones, waiting seldom helps. */
 const WRONG_WORKERS_PATIENCE_MS = 5000;
