@@ -81,5 +81,7 @@ export function parseSyntax(saved: string, file: string): Syntax {
 function explain({ code, message, pos: [offset] }: YAMLError, text: string): string {
   const line = text.slice(text.lastIndexOf("\n", offset) + 1).split("\n", 1)[0];
   if (/[“”]/.test(line)) return 'Curly quotes do not quote anything in YAML. Use straight ones: "...".';
+  if (line.startsWith("```")) return "This line is a Markdown fence. Remove it, and the one that closes it.";
+  if (/^\s*\/[/*]/.test(line)) return 'A comment begins with "#" here, in JSON too.';
   return ADVICE[code] ?? `This is not valid YAML or JSON: ${message.replace(/\.$/, "")}.`;
 }

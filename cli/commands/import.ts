@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
-import { type Diagnostic, formatDiagnostic } from "../../input/source.js";
+import { type Diagnostic, formatDiagnostic, InputError } from "../../input/source.js";
 import type { TrafficOptions } from "../../input/traffic/index.js";
 import { addExamples, collect } from "../flags.js";
 import { note, print, warn } from "../print.js";
@@ -21,6 +21,16 @@ function renaming(text: string, earlier: Record<string, string> = {}): Record<st
   return { ...earlier, [before]: after };
 }
 
+/** A traffic file's messages name its options as a scenario writes them, and here they are flags. */
+function withFlags(diagnostic: Diagnostic): Diagnostic {
+  const message = diagnostic.message
+    .replaceAll("`counter: true`", "`--counter`")
+    .replaceAll("`counter: false`", "`--no-counter`")
+    .replace(/`(column|dates|decimal|counter)(?::( [^`]+))?`/g, "`--$1$2`")
+    .replace("beside `file`", "on the command line");
+  return { ...diagnostic, message };
+}
+
 async function action(
   files: string[],
   { location, profile, rename, to, quiet, ...traffic }: ImportFlags,
@@ -33,6 +43,8 @@ async function action(
     rename,
     to,
     traffic,
+  }).catch((error) => {
+    throw error instanceof InputError ? new InputError(error.diagnostics.map(withFlags)) : error;
   });
   print(yaml);
   if (quiet) return;
@@ -41,7 +53,7 @@ async function action(
   for (const diagnostic of leftOut.slice(0, LEFT_OUT_SHOWN_MAX)) show(diagnostic, "not modelled");
   if (leftOut.length > LEFT_OUT_SHOWN_MAX)
     note(`... and ${leftOut.length - LEFT_OUT_SHOWN_MAX} more, listed at the end of the scenario.`);
-  for (const diagnostic of warnings) show(diagnostic, "warning");
+  for (const diagnostic of warnings) show(withFlags(diagnostic), "warning");
   for (const diagnostic of lints) show(diagnostic, `lint ${diagnostic.rule}`);
   const guesses = Object.keys(document.placeholders as object).length;
   warn(`${guesses} values are guesses. Replace each PLACEHOLDER before you trust a result.`);

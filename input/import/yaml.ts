@@ -38,7 +38,7 @@ export function documentsOf({ text, file }: Source): YamlDocument[] {
 
 /** The reader's messages that repeat nothing of the file. */
 const IMPERSONAL =
-  /^(?:This is nested|This file is indented|Check the indentation|Expected "key|Aliases stand|This text is not)/;
+  /^(?:This is nested|This file is indented|Check the indentation|Expected "key|Aliases stand|This text is not|This line is a|A comment begins|Curly quotes)/;
 
 /** A manifest may hold secrets, which a scenario does not, so a message may not quote it. */
 function withoutQuotes(message: string): string {

@@ -7,6 +7,8 @@ import { lineStart, type Reading } from "./traffic.js";
 /** A comma comes last, since it also stands inside the numbers of files that use another. */
 export const DELIMITERS = ["\t", ";", "|", ","];
 const HEAD_ROWS = 100;
+/** What a spreadsheet's last row has in place of a time. */
+export const SUMMARY = /^(?:grand |sub ?)?(?:totals?|sum|summe|gesamt|average|avg|mean|min|max)\b/i;
 
 export interface Row {
   cells: string[];

@@ -1,6 +1,6 @@
 import { quote } from "../../sim/scenario/problems.js";
 import { ValueError } from "../../sim/scenario/units.js";
-import { DELIMITERS, isBlank, type Row, rowsOfHead, streamRows } from "./csv.js";
+import { DELIMITERS, isBlank, type Row, rowsOfHead, SUMMARY, streamRows } from "./csv.js";
 import { amountOf, numberOf } from "./numbers.js";
 import { RequestTally, refuseRateOptions } from "./requests.js";
 import { plainText } from "./text.js";
@@ -135,7 +135,7 @@ export async function readJmeter(reading: Reading, layout: JmeterLayout): Promis
     } catch (error) {
       if (!(error instanceof ValueError)) throw error;
       // Files that were joined repeat the header.
-      if (isBlank(cells) || fieldsOf(cells)[time] === "timestamp") return;
+      if (isBlank(cells) || SUMMARY.test(cells[time] || cells[0]) || fieldsOf(cells)[time] === "timestamp") return;
       const column = cells.slice(0, field).reduce((sum, cell) => sum + cell.length + 1, 1);
       reading.refuse(error.message, { ...lineStart(line), column });
     }

@@ -1,6 +1,6 @@
 import { quote } from "../../sim/scenario/problems.js";
 import { ValueError } from "../../sim/scenario/units.js";
-import { csvOptions, DELIMITERS, forEachRow, isBlank, type Row, refuseCsv, rowsOfHead } from "./csv.js";
+import { csvOptions, DELIMITERS, forEachRow, isBlank, type Row, refuseCsv, rowsOfHead, SUMMARY } from "./csv.js";
 import { amountOf } from "./numbers.js";
 import { wordsOf } from "./rate-units.js";
 import { LINE_END, wholeTextOf } from "./text.js";
@@ -11,7 +11,6 @@ const ROWS_MAX = 200_000;
 const CELLS_MAX = 4_000_000;
 const TIME_NAME =
   /^[#@ ]*(?:(?:time|date|datetime|timestamp|epoch|unix|elapsed|offset|zeit|datum|t|ts)\b|(?:second|sec|minute|min|hour|day)s?$)/;
-const SUMMARY = /^(?:grand |sub ?)?(?:totals?|sum|summe|gesamt|average|avg|mean|min|max)\b/i;
 
 export interface TableLayout {
   delimiter: string;

@@ -97,6 +97,8 @@ describe("an error names its place and its cause", () => {
     ["tabs mixed with spaces", SHOP.replace("    call", "\tcall"), /^s\.yaml:8:1: .*both tabs and spaces/],
     ["no space after a colon", SHOP.replace("attempts: 2", "attempts:2"), /^s\.yaml:23:26: .*space after its colon/],
     ["curly quotes that would have to quote", "description: “a: b”\n", /^s\.yaml:1:\d+: Curly quotes/],
+    ["a Markdown fence", `\`\`\`yaml\n${SHOP}\`\`\`\n`, /^s\.yaml:1:1: This line is a Markdown fence/],
+    ["a comment as in JavaScript", '// mine\n{ "runs": 1 }\n', /^s\.yaml:1:1: A comment begins with "#"/],
     ["an empty file", "# nothing\n", /^s\.yaml:1:1: The scenario is empty/],
     ["a list", "- a\n", /^s\.yaml:1:1: .*this is a list/],
     ["several documents", `${SHOP}---\nruns: 3\n`, /^s\.yaml:28:1: A second document/],

@@ -161,3 +161,8 @@ test("a Helm template, an alias bomb and deep nesting are refused", async () => 
   expect(await refusal({ "a.yaml": `${head}a0: &a0 x\n${bomb}` })).toMatch(/Aliases stand for more than/);
   expect(await refusal({ "a.yaml": `${head}spec: ${"[".repeat(500_000)}` })).toMatch(/^a.yaml:6:\d+: This is nested/);
 });
+
+test.each(["deployment", "Deploymnt"])("the kind %s is a slip, not a kind that is left out", async (kind) => {
+  const text = JSON.stringify(deployment({}, {}, {}, kind));
+  expect(await refusal({ "api.json": text })).toMatch(/^api.json:1:\d+: Unknown kind. Did you mean `Deployment`/);
+});

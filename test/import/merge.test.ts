@@ -1,4 +1,4 @@
-import { spawnSync } from "node:child_process";
+import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { parse, stringify } from "yaml";
@@ -6,6 +6,7 @@ import { scenarioFromText } from "../../input/scenario-file.js";
 import { importFiles } from "../../library/import.js";
 import { simulate } from "../../sim/model/simulate.js";
 import { resolveCell, resolveCells } from "../../sim/scenario/cells.js";
+import { brownout, folderWith } from "../support/command.js";
 import { deployment, imported, refusal, SHOP, shopText, site } from "./support.js";
 
 const NAMES = ["nginx.conf", "orders.yaml", "application.yml"];
@@ -128,14 +129,20 @@ test.each([
 });
 
 test("the command prints the scenario alone on stdout, reads standard input, and exits 104 on bad input", () => {
-  const brownout = (args, input) =>
-    spawnSync("node", [join(import.meta.dirname, "../../dist/cli/main.js"), "import", ...args], {
-      input,
-      encoding: "utf8",
-    });
-  const good = brownout(["-"], site({ location: "mirror /copy;" })["site.conf"]);
+  const good = brownout(SHOP, ["import", "-"], { input: site({ location: "mirror /copy;" })["site.conf"] });
   expect([good.status, parse(good.stdout).name]).toEqual([0, "app"]);
   expect(good.stderr).toMatch(/^stdin:4:\d+: not modelled: `mirror`/);
-  const bad = brownout([SHOP]);
-  expect([bad.status, bad.stdout, bad.stderr]).toEqual([104, "", `${SHOP}: This is a folder. Name the files in it.\n`]);
+  const bad = brownout(SHOP, ["import", "conf.d"]);
+  expect([bad.status, bad.stdout, bad.stderr]).toEqual([104, "", "conf.d: This is a folder. Name the files in it.\n"]);
+});
+
+test("an ambiguous date names the flag, and the output folder replays the result without the traffic file", () => {
+  const folder = folderWith({ "days.csv": "time,rps\n01/02/2026 23:59:50,3\n02/02/2026 00:00:00,9\n" });
+  expect(brownout(folder, ["import", "days.csv"]).stderr).toMatch(/^days.csv:2:1: .*`--dates day_first`/);
+  writeFileSync(join(folder, "s.yaml"), brownout(folder, ["import", "days.csv", "--dates", "day_first"]).stdout);
+  const run = (...args) => JSON.parse(brownout(folder, ["run", ...args, "--runs", "1", "--json"]).stdout);
+  const first = run("s.yaml", "--set", "clients.app-traffic.arrivals=even", "--out", "out");
+  expect(first.results[0].metrics["app-traffic.requests"].mean).toBe(3 * 10 + 9 * 10);
+  rmSync(join(folder, "days.csv"));
+  expect(run("out/scenario.yaml", "--no-out").results).toEqual(first.results);
 });

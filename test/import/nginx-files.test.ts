@@ -120,3 +120,7 @@ test("four times the sites take nowhere near sixteen times the CPU", async () =>
   const [small, large] = [await cpuMsOf(() => imported(config(400))), await cpuMsOf(() => imported(config(1600)))];
   expect(large / small).toBeLessThan(10);
 });
+
+test.each(["subs_filter a b;", 'CheckRule "$SQL >= 8" BLOCK;'])("%s is a module's, not a slip", async (location) => {
+  expect((await imported(site({ location }))).notes).toMatch(/site.conf:4: .*taken to be a module's/);
+});

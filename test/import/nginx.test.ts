@@ -237,3 +237,20 @@ describe("error_page", () => {
     expect(notes).toMatch(/site.conf:5: This `error_page`/);
   });
 });
+
+test.each([
+  ["/", 1],
+  ["/x", 2],
+  ["/api/a", 3],
+  ["/img/a.png", 4],
+  ["/api/a.PNG", 5],
+])("an error page at %s goes to location %i, as NGINX chooses", async (uri, nth) => {
+  const locations = ["= /", "/", "/api/", "^~ /img/", "~* \\.png$"].map(
+    (match, index) => `location ${match} { proxy_pass http://10.0.1.${index + 1}; }`,
+  );
+  const own = `location /own { proxy_pass http://app; error_page 502 = ${uri}; }`;
+  const { services } = await imported({
+    "a.conf": `upstream app { server 10.0.0.1; } server { ${own} ${locations.join(" ")} }`,
+  });
+  expect(services.app.proxy.fallback.call).toBe(`10.0.1.${nth}`);
+});

@@ -91,7 +91,20 @@ const CASES = {
     set $a ${"x".repeat(4000)};
     set $a ${"x".repeat(4200)};
     if ($uri = "a") { return 403; }
+    if ( $uri !~* "" ) { }
+    if ($uri = "") { }
+    if (!-f $uri) { }
+    if ($uri a) { }
+    if ($uri == a) { }
+    if () { }
     if $uri { }
+    return https://a.example;
+    return 200, "a";
+    return sorry;
+    keepalive_timeout 65 1m;
+    keepalive_timeout = 65;
+    expires 1d; expires 1d;
+    limit_req zone=z; limit_req zone=z burst=2;
     if ($uri) { proxy_read_timeout 1s; }
     location ~ "^/a{2}" { }
     location ~ ^/a{2} { }
@@ -116,6 +129,7 @@ const CASES = {
     server 127.0.0.1:2 backup; ip_hash;
     hash $uri ring;
     least_conn 2;
+    keepalive 2; keepalive 2;
     proxy_read_timeout 1s;`,
   http: `upstream APP { server 127.0.0.1:1; }
     upstream empty { }
@@ -127,6 +141,10 @@ const CASES = {
     limit_req_zone $host zone=y rate=5r/s;
     proxy_cache_path cache keys_zone=c:1m levels=1:2 inactive=1d max_size=1g manager_files=5;
     proxy_cache_path cache inactive=1d;
+    limit_req_zone $uri zone=z:1m rate=5r/s;
+    log_format a $uri; log_format a $host;
+    server { listen unix:${folder}/other default_server backlog=9; }
+    server { listen unix:${folder}/other server_name a; }
     map $uri $m { default 0; hostnames; ~^/a 1; "" 2; }
     map $uri $m { default 0 /a 1; }
     map $uri $m { a { } }

@@ -95,6 +95,7 @@ test.each(
     "with tabs": JMETER.replace(/,(?! )/g, "\t"),
     "with formatted times": JMETER.replace(/^\d{13}/gm, (ms) => new Date(+ms).toISOString().replace(/T(.*)Z/, " $1")),
     "with a line end in a message": JMETER.replace("Service Unavailable", '"Service\nUnavailable"'),
+    "with a spreadsheet's total": `${JMETER}Total,960\n`,
   }),
 )("JMeter's transactions and parents of sub-results are not counted twice: %s", async (_, text) => {
   const traffic = await trafficOf(text);

@@ -1,4 +1,5 @@
 import { group } from "d3-array";
+import { distance } from "fastest-levenshtein";
 import { isMap, valueAt } from "../../../sim/scenario/paths.js";
 import { type Log, placeText } from "../log.js";
 import type { Workload } from "../parts.js";
@@ -83,6 +84,10 @@ function isRead(object: Field): boolean {
   const kind = kindOf(object);
   const api = object.get("apiVersion").text() ?? "";
   if (READ.includes(kind) && !/\.(?:dev|io|com)\//.test(api)) return true;
+  const meant = READ.find(
+    (name) => name !== kind && distance(name.toLowerCase(), kind.slice(0, 80).normalize("NFKC").toLowerCase()) <= 1,
+  );
+  if (meant) object.log.error(object.get("kind").at, `Unknown kind. Did you mean \`${meant}\`?`);
   const shown = /^[A-Z][A-Za-z0-9]{1,40}$/.test(kind) ? kind : "This kind of object";
   if (api.includes("istio.io"))
     object.leaveOut(

@@ -3,7 +3,7 @@ import { ValueError } from "../../../sim/scenario/units.js";
 import { type Log, placeText } from "../log.js";
 import { firstOf, flag, offset, type Reader, secondsMs, size, timeMs, wholeNumber } from "./arguments.js";
 import { DIRECTIVES } from "./directives.js";
-import { FORMS, familyOf, locationOf, PROTOCOLS } from "./forms.js";
+import { cachePathOf, FORMS, familyOf, limitOf, limitZoneOf, locationOf, PROTOCOLS } from "./forms.js";
 import type { Directive } from "./parse.js";
 
 export interface Rule {
@@ -81,17 +81,34 @@ function checkForm(directive: Directive, rules: Rule[], context: string): Rule {
     const wanted = least === most ? least : most === Infinity ? `at least ${least}` : `${least} to ${most}`;
     throw new ValueError(`\`${name}\` has the wrong number of arguments: ${args.length}, where it takes ${wanted}.`);
   }
-  if (name === "if" && !/^\(.*\)$/s.test(args.join(" "))) throw new ValueError("The condition of `if` needs brackets.");
+  if (name === "if") checkCondition(args);
   const read = READERS[rule.kind ?? ""];
   if (read) firstOf(directive, read);
   FORMS.get(familyOf(name))?.(directive);
   return rule;
 }
 
+function checkCondition(args: string[]): void {
+  if (!/^\(.*\)$/s.test(args.join(" "))) throw new ValueError("The condition of `if` needs brackets.");
+  const words = args.filter((word, index) => word !== (index === 0 ? "(" : index === args.length - 1 ? ")" : null));
+  const isValid = /^\(?\$/.test(words[0] ?? "")
+    ? words.length === 1 || (words.length === 3 && /^!?(?:=|~\*?)$/.test(words[1]))
+    : words.length === 2 && /^\(?!?-[fdex]$/.test(words[0]);
+  if (!isValid)
+    throw new ValueError(
+      "The condition of `if` is a variable, a comparison with spaces round its operator, or a test of a file.",
+    );
+}
+
 /** What two directives of a block may not share. */
 function identityOf(directive: Directive, { kind }: Rule): string | undefined {
   const { name, args } = directive;
   if (name === "upstream") return `upstream ${args[0].toLowerCase()}`;
+  if (name === "limit_req_zone") return `zone ${limitZoneOf(directive).name}`;
+  if (familyOf(name) === "*_cache_path") return `zone ${cachePathOf(directive).name}`;
+  if (name === "limit_req") return `limit_req ${limitOf(directive).zone}`;
+  if (["listen", "limit_conn", "log_format"].includes(name))
+    return `${name} ${args[0]} ${args.includes("quic") || args.includes("http3")}`;
   if (name === "location") {
     const { modifier, path } = locationOf(directive);
     return /^[~@]/.test(modifier) ? undefined : `location ${modifier === "="} ${path}`;
@@ -109,6 +126,10 @@ function checkTable({ name }: Directive, rows: Directive[], log: Log): void {
 }
 
 const NAMES = [...RULES.keys()];
+/** Directives of other modules and platforms that look like slips. */
+const LOOKALIKE = /^(?:js_|subs_filter|let$|devpoll_)/;
+/** NAXSI and the old ModSecurity have the only directives with capitals. */
+const CAPITALISED = /^(?:ModSecurity|SecRules|LibInjection|(?:Basic|Check|Main)Rule$|DeniedUrl$|LearningMode$)/;
 const nearestNames = new Map<string, string>();
 
 /** A slip of the pen is an error. Any other name may belong to a module that is not ours to know. */
@@ -116,10 +137,11 @@ function checkUnknown({ name, args, at, block }: Directive, log: Log): void {
   const lower = name.toLowerCase().slice(0, 60);
   const nearest = nearestNames.get(lower) ?? closest(lower, NAMES);
   if (nearestNames.size < 1000) nearestNames.set(lower, nearest);
-  if (distance(lower, nearest) <= (lower.length > 8 ? 2 : 1) && !lower.startsWith("js_")) {
+  if (distance(lower, nearest) <= (lower.length > 8 ? 2 : 1) && !LOOKALIKE.test(lower)) {
     throw new ValueError(`Unknown directive. Did you mean \`${nearest}\`?`);
   }
-  if (!/^[a-z]\w*$/.test(name)) throw new ValueError("Unknown directive: this is not the name of one.");
+  if (!/^[a-z]\w*$/.test(name) && !CAPITALISED.test(name))
+    throw new ValueError("Unknown directive: this is not the name of one.");
   // A word on its own may be the tail of a password that held a ";".
   const shown = /^[a-z_]{2,40}2?[a-z_]{0,40}$/.test(name) && (args.length > 0 || block) ? `\`${name}\`` : "This";
   log.leaveOut(at, `${shown} is an unknown directive, taken to be a module's. Without that module NGINX rejects it.`);

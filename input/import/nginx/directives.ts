@@ -28,7 +28,8 @@ export const DIRECTIVES: Record<string, Record<string, string>> = {
     "1 once": "state",
     "1 time": "keepalive_time keepalive_timeout resolver_timeout",
     "1+": "least_time resolver server sticky",
-    "1-2": "hash keepalive queue zone",
+    "1-2": "hash queue zone",
+    "1-2 once": "keepalive",
   },
   http: {
     "0 block": "server",
@@ -99,8 +100,9 @@ export const DIRECTIVES: Record<string, Record<string, string>> = {
       *_next_upstream *_no_cache *_ssl_certificate_cache *_ssl_protocols addition_types ancient_browser charset_types
       dav_methods early_hints error_log gzip_disable gzip_proxied gzip_types index resolver ssi_types
       sub_filter_types`,
-    "1-2": `*_bind disable_symlinks keepalive_disable keepalive_timeout modern_browser open_file_cache
+    "1-2": `*_bind disable_symlinks keepalive_disable modern_browser open_file_cache
       proxy_cookie_domain proxy_cookie_path proxy_redirect status_format`,
+    "1-2 once": "keepalive_timeout",
     "1-3": "*_store_access dav_access limit_req userid_flags",
     "1-4": "*_temp_path client_body_temp_path open_log_file_cache proxy_cookie_flags",
     "2": `*_buffers *_set_header *_ssl_conf_command auth_request_set gunzip_buffers gzip_buffers limit_conn
@@ -114,7 +116,7 @@ export const DIRECTIVES: Record<string, Record<string, string>> = {
     "1": "charset limit_rate limit_rate_after source_charset",
     "1 flag": "gzip override_charset sendfile ssi",
     "1 once": "post_action root",
-    "1-2": "expires",
+    "1-2 once": "expires",
     "2+": "error_page",
     "2-3": "add_header add_trailer",
   },

@@ -191,10 +191,27 @@ function checkPass({ name, args }: Directive): void {
   if (!args[0].includes("$")) addressOf(address);
 }
 
+/** Its usual fault is a missing ";", which makes parameters of the next directive. */
+function checkListen(directive: Directive): void {
+  const words = "default_server default bind deferred reuseport ssl http2 http3 spdy quic proxy_protocol multipath";
+  const keys = "setfib fastopen backlog rcvbuf sndbuf accept_filter ipv6only so_keepalive";
+  const known = [...words.split(" ").map((word) => [word, true]), ...keys.split(" ").map((key) => [key, anyText])];
+  parametersOf(directive, 1, Object.fromEntries(known));
+}
+
+function checkReturn({ args }: Directive): void {
+  if (args.length > 1 || !/^(?:https?:\/\/|\$scheme)/.test(args[0]))
+    wholeNumber(0, 999)(args[0], "The status of `return`");
+}
+
 /** By name, with `*` for the protocol. */
 export const FORMS = new Map<string, (directive: Directive) => unknown>([
   ["server", (directive) => directive.block ?? serverOf(directive)],
   ["location", locationOf],
+  ["listen", checkListen],
+  ["return", checkReturn],
+  ["keepalive", (directive) => [firstOf(directive, wholeNumber(0)), parametersOf(directive, 1, { local: true })]],
+  ["keepalive_timeout", ({ args }) => args.map((text) => timeMs(text, "`keepalive_timeout`"))],
   ["queue", queueOf],
   ["health_check", healthCheckOf],
   ["hash", (directive) => parametersOf(directive, 1, { consistent: true })],

@@ -5,6 +5,11 @@ import { type Layer, type Property, relaxed } from "./files.js";
 const PLACEHOLDER = /\$\{([^${}:]*)(?::([^${}]*))?\}/;
 const UNITS_MS: Record<string, number> = { ns: 1e-6, us: 1e-3, ms: 1, s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
 
+const HINTS: [RegExp, string][] = [
+  [/\s#/, " In a properties file a comment needs a line of its own."],
+  [/^["']/, " In a properties file quotes are part of the value."],
+];
+
 /** How to read one kind of value. `read` gives undefined for a text that is not one. */
 export interface Kind<T> {
   wanted: string;
@@ -81,7 +86,7 @@ export class Settings {
     const { text, isGuess } = this.resolve(property.text);
     const value = text === undefined ? standard : kind.read(text);
     if (value === undefined) {
-      const hint = /\s#/.test(text ?? "") ? " In a properties file a comment needs a line of its own." : "";
+      const hint = HINTS.find(([pattern]) => pattern.test(text ?? ""))?.[1] ?? "";
       return this.log.error(property.at, `\`${property.words.at(-1)}\` must be ${kind.wanted}.${hint}`);
     }
     const shown = kind.show?.(value) ?? value;
