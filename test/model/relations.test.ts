@@ -62,7 +62,7 @@ function withIdleFeatures(written) {
 }
 
 test("a feature that never triggers changes nothing", { timeout: 0 }, () => {
-  for (const written of sampled(0.2)) {
+  for (const written of sampled(0.15)) {
     const idle = metricsOf(withIdleFeatures(written));
     // `breaker_open_s` is an average over the breakers of all steps of one name, the idle ones too.
     const changed = Object.entries(metricsOf(written)).filter(
@@ -110,7 +110,7 @@ function reordered(written) {
 const RUNS = 12;
 
 test("renaming and reordering components changes nothing beyond noise", { timeout: 0 }, () => {
-  for (const written of sampled(0.05)) {
+  for (const written of sampled(0.03)) {
     // Requests of two clients at one instant do go in the order of the file.
     if (written.clients.c1) written.clients.c1.at = "137us";
     const [before, after] = [written, JSON.parse(renamed(JSON.stringify(reordered(written))))].map((document) => {

@@ -109,8 +109,12 @@ export class Process implements TaskOwner {
   }
 
   onTaskEnd(task: Task): void {
+    if ((task.door as Door).isProbe) {
+      this.endProbe(task);
+      return;
+    }
     const call = task.caller;
-    const status = (task.door as Door).isProbe ? this.statusOfProbe(task) : this.statusOfRequest(task);
+    const status = this.statusOfRequest(task);
     if (call !== null) setAnswer(call, task, status);
     this.vacate(task);
     this.freeTask(task);
@@ -220,8 +224,18 @@ export class Process implements TaskOwner {
     return status;
   }
 
-  private statusOfProbe(task: Task): number {
-    return task.cause === OK && !this.faults.isUnhealthy && this.health.isGood() ? SUCCESS : UNAVAILABLE;
+  /** The answer leaves first: the request that takes the worker may kill the process, and the kubelet then withdraws its probes. */
+  private endProbe(task: Task): void {
+    const call = task.caller;
+    if (call !== null) {
+      const passes = task.cause === OK && !this.faults.isUnhealthy && this.health.isGood();
+      setAnswer(call, task, passes ? SUCCESS : UNAVAILABLE);
+      call.task = null;
+      task.caller = null;
+      call.waitTimer = this.clock.soon(reply, call);
+    }
+    this.vacate(task);
+    this.freeTask(task);
   }
 
   private noteCapacity(): void {
