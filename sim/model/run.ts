@@ -37,6 +37,7 @@ export class Run {
   /** For what lasts as long as the run. */
   readonly scope: Scope;
   private entries = 0;
+  private retries = 0;
 
   /** `set` events change `scenario` in place. */
   constructor(
@@ -74,6 +75,11 @@ export class Run {
       if (++this.entries > this.scenario.limits.entries)
         this.exceed("entries", "messages and keys held at once", component);
     };
+  }
+
+  /** The check before a run cannot know how many calls will fail. */
+  countRetry(component: string): void {
+    if (++this.retries > this.scenario.limits.requests) this.exceed("requests", "retries", component);
   }
 
   private checkRecords(): void {

@@ -95,7 +95,6 @@ test.each([
   [api({ kubernetes: { liveness: { passes: 2 } } }), "allows only 1"],
   [api({ instances: [{ backup: true }] }), "One must be primary"],
   [api({ instances: [{ values: { proxy: {} } }] }), "belongs to the whole service"],
-  [api({ proxy: { balance: "random", slow_start: "5s" } }), "Slow start cannot be used"],
   [api({ proxy: { consistent: true } }), "needs `balance: hash`"],
   [api({ rate_limit: { rate: "1/s", burst: 5, delay: 1, nodelay: true } }), "`delay` or `nodelay`, not both"],
   [{ queues: { jobs: { consumer: "db" } } }, '"db" needs `workers`'],
@@ -157,6 +156,11 @@ describe("a stated limit holds from both sides, and names the component and how 
       "events_per_instant",
       { ...tiers(8, (call) => [{ call, retry: { attempts: 10 } }]), ...web({ call: "t0" }) },
       /"t\d"/,
+    ],
+    [
+      "requests",
+      { "services.db.error_rate": 1, ...web({ retry: { attempts: 1000 } }) },
+      /"web" took the run past 5,000 retries/,
     ],
     ["records", { "services.db.time": "1h", ...web({ rate: "100/s" }) }, /"api"/],
     [

@@ -20,7 +20,7 @@ export class Retry extends Forking {
   private readonly budget: RetryBudget | null;
 
   constructor(
-    scope: Scope,
+    private readonly scope: Scope,
     config: RetryConfig,
     private readonly meter: Meter | null,
   ) {
@@ -57,6 +57,7 @@ export class Retry extends Forking {
 
   private readonly tryAgain = (call: Call): void => {
     this.woken(call);
+    this.run.countRetry(this.scope.name);
     this.meter?.addAttempts(call.slice, 1);
     this.below.take(this.run.calls.fork(call, nthId(call.id, ATTEMPT_SALT, call.attempts++)));
   };

@@ -23,7 +23,9 @@ const HUGE = Number.MAX_SAFE_INTEGER;
 const limits = section({
   instances: whole(1).prefault(20_000).describe("Instances in all, at the most that scaling can reach"),
   proxy_peers: whole(1).prefault(2_000_000).describe("Proxies times the instances that each one tracks"),
-  requests: whole(1, HUGE).prefault(1_000_000_000).describe("Calls, steps and probes expected in one run"),
+  requests: whole(1, HUGE)
+    .prefault(1_000_000_000)
+    .describe("Calls, steps and probes expected in one run, and also its retries"),
   records: whole(1).prefault(5_000_000).describe("Calls, tasks and users alive at once"),
   entries: whole(1)
     .prefault(15_000_000)
