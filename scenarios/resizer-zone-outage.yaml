@@ -1,6 +1,7 @@
 name: resizer-zone-outage
 description: An image resizer loses one of three zones. Which policy keeps uploads working, and at what load does none?
 duration: 10m
+interval: 2s                            # the width of a point on the timelines; no figure depends on it
 zones: [a, b, c]
 
 clients:

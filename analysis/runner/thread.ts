@@ -1,15 +1,13 @@
 // What a worker thread runs. It imports the model alone, so that a thread starts quickly and stays small.
-import { deserialize, setFlagsFromString } from "node:v8";
+import { deserialize } from "node:v8";
 import { Tinypool } from "tinypool";
 import { UserError } from "../../sim/kernel/errors.js";
 import type { RunResult } from "../../sim/metrics/run-result.js";
 import { type Policies, simulate } from "../../sim/model/simulate.js";
 import type { Scenario } from "../../sim/scenario/scenario.js";
+import { inlineMoreFor } from "./inlining.js";
 import { BATCH_MS, type Batch, type BatchDone, failureOf, type Outcome, outOfMemory, packResult } from "./messages.js";
 import { importPolicies } from "./policies.js";
-
-// A request passes through dozens of small functions. Three times V8's budget for inlining them saves a fifth of a run.
-setFlagsFromString("--max-inlined-bytecode-size-cumulative=3000");
 
 const policiesUrl: string | undefined = Tinypool.workerData?.policiesUrl;
 let policies: Policies | undefined;
@@ -41,7 +39,10 @@ async function outcomeOf(run: Batch["runs"][number], batch: Batch): Promise<Outc
   const { scenario: id, seed, series, instanceMetrics } = run;
   try {
     if (policiesUrl) policies ??= await importPolicies(policiesUrl);
-    if (latest?.id !== id) latest = { id, scenario: deserialize(batch.scenarios.get(id) as Uint8Array) };
+    if (latest?.id !== id) {
+      latest = { id, scenario: deserialize(batch.scenarios.get(id) as Uint8Array) };
+      inlineMoreFor(latest.scenario);
+    }
     const result = simulate(latest.scenario, seed, { series, policies });
     if (instanceMetrics) result.metrics = withoutInstances(result.metrics, latest.scenario, instanceMetrics);
     return { result: packResult(result) };

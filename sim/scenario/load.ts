@@ -85,3 +85,18 @@ export function idleCosts(scenario: Scenario): (call: string) => { steps: number
 
   return ofCall;
 }
+
+/** By client: the steps that its requests are expected to take in one run, with no failure and no waiting. */
+export function expectedStepsOf(scenario: Scenario): Map<string, number> {
+  const costOf = idleCosts(scenario);
+  const entries = Object.entries(scenario.clients).map(([name, client]): [string, number] => {
+    const { steps, timeMs } = costOf(client.call);
+    const activeMs = Math.max(0, Math.min(scenario.duration - client.at, client.for ?? Infinity));
+    const cycleMs = Math.max(1, timeMs + (client.think ? meanOf(client.think) : 0));
+    const requests = client.rate
+      ? requestsUntil(rateSegmentsOf(client, scenario.load), scenario.duration)
+      : ((client.users ?? 0) * scenario.load * activeMs) / cycleMs;
+    return [name, requests * Math.max(1, steps)];
+  });
+  return new Map(entries);
+}

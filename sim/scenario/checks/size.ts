@@ -1,6 +1,5 @@
-import { meanOf } from "../../kernel/distribution.js";
 import { allSteps, callsOfStep, fallbackCallOf, targetOf } from "../graph.js";
-import { idleCosts, rateSegmentsOf, requestsUntil } from "../load.js";
+import { expectedStepsOf } from "../load.js";
 import { instancesMaxOf } from "../placement.js";
 import type { Path } from "../problems.js";
 import type { Scenario } from "../scenario.js";
@@ -59,16 +58,10 @@ export function checkSize(scenario: Scenario, report: Report): void {
   }));
   checkTotal(scenario, "records", "users", users, report);
 
-  const costOf = idleCosts(scenario);
-  const traffic = clients.map(([name, client]): Part => {
-    const { steps, timeMs } = costOf(client.call);
-    const activeMs = Math.max(0, Math.min(scenario.duration - client.at, client.for ?? Infinity));
-    const cycleMs = Math.max(1, timeMs + (client.think ? meanOf(client.think) : 0));
-    const requests = client.rate
-      ? requestsUntil(rateSegmentsOf(client, scenario.load), scenario.duration)
-      : ((client.users ?? 0) * scenario.load * activeMs) / cycleMs;
-    return { path: ["clients", name, client.rate ? "rate" : "users"], amount: requests * Math.max(1, steps) };
-  });
+  const traffic = [...expectedStepsOf(scenario)].map(([name, amount]) => ({
+    path: ["clients", name, scenario.clients[name].rate ? "rate" : "users"],
+    amount,
+  }));
   const probes = services.map(({ name, service, peers }): Part => {
     const { proxy, kubernetes, autoscale } = service;
     const perPodMs = [
