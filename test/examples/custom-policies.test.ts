@@ -1,6 +1,6 @@
 import { execFileSync } from "node:child_process";
 import { beforeAll, expect, test } from "vitest";
-import { compare, UserError } from "../../dist/index.js";
+import { cellOf, compare, loadScenario, simulate, UserError } from "../../dist/index.js";
 import { doublingBreaker } from "../../examples/custom-policies/doubling-breaker.js";
 
 const SCENARIO = "examples/custom-policies/scenario.yaml";
@@ -41,4 +41,18 @@ test("a scenario alone loads no code: without the module its policies are an err
   const outcome = compare(SCENARIO, { jobs: 1, runs: 1 });
   await expect(outcome).rejects.toThrow(UserError);
   await expect(outcome).rejects.toThrow("peak-ewma");
+});
+
+const sound = { open: false, admit: () => true, record() {}, release() {} };
+
+test.each([
+  ["is nothing", undefined, "has no `admit` method"],
+  ["lacks a method", { ...sound, release: undefined }, "has no `release` method"],
+  ["admits with a promise", { ...sound, admit: async () => false }, "true or false for `admit`"],
+  ["does not say whether it is open", { ...sound, open: undefined }, "true or false for `open`"],
+])("a breaker that %s is the user's error, and gives no result", async (_, breaker, message) => {
+  const { scenario } = cellOf(await loadScenario(SCENARIO), "doubling");
+  const run = () => simulate(scenario, 1, { policies: { breakers: { doubling: () => breaker } } });
+  expect(run).toThrow(UserError);
+  expect(run).toThrow(message);
 });

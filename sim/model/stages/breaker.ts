@@ -47,7 +47,7 @@ export class BreakerStage extends Stage {
   }
 
   private noteState(): void {
-    if (Boolean(this.breaker.open) === this.wasOpen) return;
+    if (this.breaker.open === this.wasOpen) return;
     this.wasOpen = !this.wasOpen;
     this.meter?.shiftBreakers(0, this.wasOpen ? 1 : -1);
   }
