@@ -85,9 +85,7 @@ export async function inlineTraffic<T extends Written>(
     try {
       const traffic = await readOnce(source.traffic, options);
       document = withValueAt(document, path, traffic.stages);
-      for (const warning of traffic.warnings) {
-        warnings.set(JSON.stringify(warning), typeof warning === "string" ? { ...place, message: warning } : warning);
-      }
+      for (const warning of traffic.warnings) warnings.set(JSON.stringify(warning), warning);
     } catch (error) {
       if (error instanceof InputError) for (const diagnostic of error.diagnostics) failures.add(diagnostic);
       else if (error instanceof UserError) failures.add({ ...place, message: error.message });

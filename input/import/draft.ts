@@ -72,7 +72,7 @@ export function percentText(percent: number): string {
 }
 
 /** A name that dotted paths, `service/endpoint` and `service[0]` can all carry. */
-export function safeName(name: string): string {
+function safeName(name: string): string {
   const words = name.slice(0, 150).split(".").filter(Boolean).join(".");
   return words.replace(/[^\p{L}\p{M}\p{N}_.:-]+/gu, "-").replace("__proto__", "proto") || "service";
 }

@@ -17,7 +17,7 @@ export interface Service extends Part {
 }
 
 /** Kubernetes allows no "_" and no capitals, so names that differ only in those are one. */
-export function likeness(name: string): string {
+function likeness(name: string): string {
   return name.toLowerCase().replace(/[-_]/g, "");
 }
 

@@ -166,3 +166,10 @@ test.each(["deployment", "Deploymnt"])("the kind %s is a slip, not a kind that i
   const text = JSON.stringify(deployment({}, {}, {}, kind));
   expect(await refusal({ "api.json": text })).toMatch(/^api.json:1:\d+: Unknown kind. Did you mean `Deployment`/);
 });
+
+test("a pod is listed as left out only if nothing owns it", async () => {
+  const pod = (metadata) => ({ apiVersion: "v1", kind: "Pod", metadata });
+  const items = [deployment(), pod({ name: "api-1", ownerReferences: [{ kind: "ReplicaSet" }] }), pod({ name: "own" })];
+  const { notes } = await imported({ "all.json": `[\n${items.map((it) => JSON.stringify(it)).join(",\n")}]` });
+  expect(notes).toBe("all.json:4: Pod is not supported.");
+});

@@ -10,6 +10,7 @@ import { scaledOnly, workloadOf } from "./workload.js";
 
 const WORKLOADS = ["Deployment", "StatefulSet"];
 const READ = [...WORKLOADS, "HorizontalPodAutoscaler", "Service"];
+const MADE = ["Pod", "ReplicaSet", "ControllerRevision", "EndpointSlice"];
 /** Kinds that have no bearing on requests. */
 const HARMLESS =
   /^(?:Secret|SealedSecret|ExternalSecret|ConfigMap|Namespace|ServiceAccount|(?:Cluster)?Role(?:Binding)?|PersistentVolume(?:Claim)?|StorageClass|CustomResourceDefinition|NetworkPolicy|(?:Service|Pod)Monitor|PrometheusRule|Certificate|(?:Cluster)?Issuer)$/;
@@ -84,6 +85,8 @@ function isRead(object: Field): boolean {
   const kind = kindOf(object);
   const api = object.get("apiVersion").text() ?? "";
   if (READ.includes(kind) && !/\.(?:dev|io|com)\//.test(api)) return true;
+  // `kubectl get all` prints what a workload has made beside the workload.
+  if (MADE.includes(kind) && object.get("metadata.ownerReferences").isSet) return false;
   const meant = READ.find(
     (name) => name !== kind && distance(name.toLowerCase(), kind.slice(0, 80).normalize("NFKC").toLowerCase()) <= 1,
   );

@@ -36,11 +36,11 @@ export function readNginx(sources: Source[], locations: string[], log: Log): Ups
 function siteOf(config: Config, log: Log): Site | undefined {
   const { root } = config;
   listUnmodelled(root.directive.block, log);
-  listUnmodelled(root.one("events")?.block, log);
   const http = root.children.find(({ directive }) => directive.name === "http");
   if (!http) return undefined;
   const blocks = new Map(http.own("upstream").map((block) => [block.args[0].toLowerCase(), block]));
   const routes = routesOf(http, blocks, log);
+  if (routes.length > 0) listUnmodelled(root.one("events")?.block, log);
   listUnmodelledAround(routes, log);
   const zones = {
     limits: new Map(http.own("limit_req_zone").map((zone) => [limitZoneOf(zone).name, zone])),

@@ -12,7 +12,7 @@ export interface Directive {
 
 export const NESTING_MAX = 100;
 export const TOO_DEEP = `Blocks and includes are nested more than ${NESTING_MAX} deep.`;
-export const NGINX_TEMPLATE = `${TEMPLATE} or the output of \`nginx -T\`.`;
+const NGINX_TEMPLATE = `${TEMPLATE} or the output of \`nginx -T\`.`;
 
 /** NGINX reads through a buffer of this size, and a word or a comment has to fit. */
 const WORD_BYTES_MAX = 4095;
