@@ -26,10 +26,14 @@ function breaksAnObjective({ result }: Judged): boolean {
 /** Lower is better, and the first part that differs decides. */
 export function demerits(judged: Judged): number[] {
   const runs = judged.successRates.length;
+  const { metrics } = judged.result;
+  const queues = Object.keys(metrics).flatMap((name) => /^(.*)\.published$/s.exec(name)?.[1] ?? []);
   return [
     1 - (estimate(judged.successRates).mean ?? 0),
     judged.result.slo.reduce((sum, { runs_held }) => sum + runs - runs_held, 0),
     estimate(judged.slowestP99sMs).mean ?? Number.MAX_VALUE,
+    // Where clients only publish, all of the above are equal.
+    Math.max(0, ...queues.map((queue) => 1 - (metrics[`${queue}.success_rate`].mean ?? 1))),
   ];
 }
 

@@ -30,7 +30,7 @@ export function caseChanges(view: View, inCase: string): string[] {
 export function worstOf({ scenario, result }: Entry, objective: ObjectiveResult): string {
   const rule: Objective = scenario.slo[result.slo.indexOf(objective)];
   const unit: Unit = unitOf(`${rule.subject}.${rule.metric}`);
-  if (objective.worst === null) return unit === "ms" && rule.of !== "service" ? "too few succeeded" : "no value";
+  if (objective.worst === null) return unit === "ms" && rule.of !== "service" ? "too many failed" : "no value";
   if (unit === "flag") return objective.worst === 1 ? "yes" : "no";
   return formatAgainst(objective.worst, rule.value, unit);
 }

@@ -1,6 +1,6 @@
 import { type Document, isMap } from "../../sim/scenario/paths.js";
 
-const VALUE_LENGTH_MAX = 200;
+const VALUE_LENGTH_MAX = 600;
 const ENTRIES_MAX = 12;
 
 /** What `changed` sets differently from `base`, as a scenario would write it: `services.api.workers: 8`. */
@@ -21,9 +21,9 @@ function differences(before: unknown, after: unknown, path: string[]): string[] 
 }
 
 /** A value in YAML's one-line style, cut short if it is long. */
-export function briefly(value: unknown, lengthMax: number = VALUE_LENGTH_MAX): string {
+export function briefly(value: unknown): string {
   const text = [...flow(value)];
-  return text.length > lengthMax ? `${text.slice(0, lengthMax).join("")}…` : text.join("");
+  return text.length > VALUE_LENGTH_MAX ? `${text.slice(0, VALUE_LENGTH_MAX).join("")}…` : text.join("");
 }
 
 function flow(value: unknown): string {

@@ -53,19 +53,18 @@ function folded(title: string, body: string): string {
   return `<details><summary>${title}</summary>\n\n${body}\n\n</details>`;
 }
 
-const FIGURES: Column[] = [
-  { label: "Success rate", numeric: true },
-  { label: "p99 of successes", numeric: true },
-];
+function figureColumns({ labels }: View, suffix: string = ""): Column[] {
+  return [labels.success, labels.p99].map((label) => ({ label: label + suffix, numeric: true }));
+}
 
 function figuresOf({ success, p99Ms }: Entry): string[] {
   return [formatInterval(success, "share"), formatInterval(p99Ms, "ms")];
 }
 
-function outcomes({ entries }: View): string {
+function outcomes(view: View): string {
   return shortTable(
-    ["Case", ...FIGURES],
-    entries.map((entry) => [sign(entry) + entry.result.case, ...figuresOf(entry)]),
+    ["Case", ...figureColumns(view)],
+    view.entries.map((entry) => [sign(entry) + entry.result.case, ...figuresOf(entry)]),
   );
 }
 
@@ -85,10 +84,7 @@ function ranking(view: View): string {
       ...figuresOf(worst),
     ];
   });
-  const figures =
-    cases.length > 1
-      ? ["Worst case", ...FIGURES.map((column) => ({ ...column, label: `${column.label} there` }))]
-      : FIGURES;
+  const figures = cases.length > 1 ? ["Worst case", ...figureColumns(view, " there")] : figureColumns(view);
   return shortTable(["Rank", "Variant", ...across.map((name) => `Case ${name}`), ...figures], rows);
 }
 

@@ -58,7 +58,7 @@ export function withNote(figure: Content, note: Content): Html {
 
 /** Splits a message at the keys that it names in backticks, which are then the parts at odd places. */
 export function splitAtKeys(message: string): string[] {
-  return message.split(/`(\w[\w.:% ]*)`/);
+  return message.split(/`((?:--)?\w[\w.:% ]*)`/);
 }
 
 /** A message of ours, such as a finding, with its keys set as code. */

@@ -52,13 +52,20 @@ ${placeholders.map((path, at) => html`${at > 0 && ", "}<code>${path}</code>`)}.`
 <style>${new Html(PAGE_STYLES + (content.styles ?? ""))}</style></head>
 <body><header><p class="kicker">${content.kicker}</p><h1>${title}</h1>
 ${content.description && html`<p class="lead">${content.description}</p>`}
-<p class="verdict${holds === undefined ? "" : holds ? " good" : " bad"}"><strong>${headline}</strong>${rest}</p>
+<p class="verdict${holds === undefined ? "" : holds ? " good" : " bad"}"><strong>${unbroken(headline)}</strong>${unbroken(rest)}</p>
 ${[guesses, ...(content.warnings ?? [])].map((warning) => warning && html`<div class="warning">${warning}</div>`)}
 
 ${sections.length > 3 && html`<nav aria-label="Sections">${sections.map(({ id, title }) => html`<a href="#${id}">${title}</a>`)}</nav>`}
 </header><main>${sections.map(sectionHtml)}</main>
 ${script && html`<script>${new Html(script)}</script>`}</body></html>
 `.markup;
+}
+
+/** Keeps a figure and its unit on one line. */
+function unbroken(text: string = ""): Content {
+  return text
+    .split(/(\d[\d.,]* (?:ms|s|min|h|pt)\b)/)
+    .map((part, at) => (at % 2 === 1 ? html`<span class="whole">${part}</span>` : part));
 }
 
 function sectionHtml({ id, title, lead, body }: Section): Html {

@@ -25,7 +25,13 @@ nav { display: flex; flex-wrap: wrap; gap: 4px 18px; font-size: 14px; }
 .badge { padding: 1px 8px; border-radius: 10px; font-size: 14px; font-weight: 600; white-space: nowrap; }
 .badge.good { background: var(--good-wash); color: var(--good); }
 .badge.bad { background: var(--bad-wash); color: var(--bad); }
-.scroll { overflow-x: auto; }
+/* A shadow shows on each side that has more: covers in the paper's colour scroll with the content and hide it at the ends. */
+.scroll { overflow-x: auto; background:
+  linear-gradient(var(--paper), var(--paper)) left / 14px 100% no-repeat local,
+  linear-gradient(var(--paper), var(--paper)) right / 14px 100% no-repeat local,
+  linear-gradient(to right, #8886, transparent) left / 14px 100% no-repeat,
+  linear-gradient(to left, #8886, transparent) right / 14px 100% no-repeat; }
+.whole { white-space: nowrap; }
 table { width: 100%; margin-bottom: 12px; border-collapse: collapse; font-size: 14px; font-variant-numeric: tabular-nums; }
 caption { padding: 8px 0 0; font-weight: 600; text-align: left; }
 th, td { padding: 7px 16px 7px 0; border-bottom: 1px solid var(--line); text-align: left; vertical-align: top; }
@@ -44,6 +50,9 @@ summary { padding: 6px 0; cursor: pointer; }
 @media (max-width: 640px) {
   body { padding: 16px 14px 48px; }
   h1 { font-size: 22px; }
+  th, td { padding-right: 8px; }
+  tbody th { min-width: 7em; }
+  .badge { padding-inline: 5px; font-size: 12px; }
   .verdict, .warning { padding: 12px 14px; }
   .verdict strong { font-size: 17px; }
 }

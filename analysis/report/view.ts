@@ -28,6 +28,10 @@ export interface View {
   cases: string[];
   /** The cases that best tell the variants apart first. Where there is room for only some, these are shown. */
   tellingCases: string[];
+  /** All clients only publish, which succeeds at once. An entry's `success` and `p99Ms` are then its worst queue's. */
+  isOfMessages: boolean;
+  /** What an entry's `success` and `p99Ms` are called. */
+  labels: { success: string; p99: string };
   /** Undefined where one of several files lacks the case. */
   at(variant: string, inCase: string): Entry | undefined;
   /** Best variant first. */
@@ -39,7 +43,13 @@ export interface View {
 }
 
 export function viewOf({ summary, cells }: Comparison, commands: Pick<View, "command" | "replayCommand">): View {
-  const entries = summary.results.map((result, index) => entryOf(result, cells[index], summary.runs));
+  const isOfMessages = cells.every(({ scenario: { clients, queues } }) =>
+    Object.values(clients).every(({ call }) => Object.hasOwn(queues, call)),
+  );
+  const labels = isOfMessages
+    ? { success: "Messages processed", p99: "p99 until done" }
+    : { success: "Success rate", p99: "p99 of successes" };
+  const entries = summary.results.map((result, index) => entryOf(result, cells[index], summary.runs, isOfMessages));
   const variants = summary.ranking.map(({ variant }) => variant);
   const cases = [...new Set(summary.results.map((result) => result.case))];
   const byName = new Map(entries.map((entry) => [JSON.stringify([entry.result.variant, entry.result.case]), entry]));
@@ -49,17 +59,20 @@ export function viewOf({ summary, cells }: Comparison, commands: Pick<View, "com
     .map((name) => ({ name, interest: interestOf(inCase(name)) }))
     .sort((a, b) => b.interest - a.interest)
     .map(({ name }) => name);
-  return { summary, entries, variants, cases, tellingCases, at, inCase, ...commands };
+  return { summary, entries, variants, cases, tellingCases, isOfMessages, labels, at, inCase, ...commands };
 }
 
-function entryOf(result: Result, cell: Cell, runs: number): Entry {
-  const clients = Object.keys(cell.scenario.clients);
+function entryOf(result: Result, cell: Cell, runs: number, isOfMessages: boolean): Entry {
+  const subjects = Object.keys(cell.scenario[isOfMessages ? "queues" : "clients"]);
   const byRun = (fold: (run: number) => number | null): (number | null)[] =>
     Array.from({ length: runs }, (_, run) => fold(run));
   const of = (metric: string, run: number): (number | null)[] =>
-    clients.map((client) => result.metrics[`${client}.${metric}`]?.values[run] ?? null);
+    subjects.map((subject) => result.metrics[`${subject}.${metric}`]?.values[run] ?? null);
   const total = (metric: string, run: number): number => of(metric, run).reduce((a: number, b) => a + (b ?? 0), 0);
-  const successRates = byRun((run) => (total("requests", run) > 0 ? total("ok", run) / total("requests", run) : null));
+  const successRates = byRun((run) => {
+    if (isOfMessages) return min(of("success_rate", run), (rate) => rate) ?? null;
+    return total("requests", run) > 0 ? total("ok", run) / total("requests", run) : null;
+  });
   return {
     result,
     cell,

@@ -36,9 +36,23 @@ test("queues and a fleet that changes size get their own charts and sections", a
     events: [{ at: 20s, do: scale, service: worker, to: 4 }]
     alerts: { backlog: jobs.depth > 100 }`);
   expect(chartsOf(files)).toEqual(expect.arrayContaining(["queues", "scaling"]));
+  expect(chartsOf(files)).not.toContain("latency");
   const { document } = parseHTML(files.get("report.html"));
   expect(document.querySelector("#queues tbody th").textContent).toBe("jobs");
   expect(document.querySelector("#alerts tbody td").textContent).toMatch(/^100%/);
+});
+
+test("where clients only publish, variants are ranked and shown by what became of the messages", async () => {
+  // One worker at 100 ms can take half of 20 messages a second.
+  const { files, summary } = await reportOf(`
+    duration: 60s
+    runs: 1
+    clients: { orders: { call: jobs, rate: 20/s, arrivals: even } }
+    queues: { jobs: { consumer: worker, ttl: 1s } }
+    services: { worker: { workers: 1, time: 100ms } }
+    variants: { more: { services.worker.workers: 3 } }`);
+  expect(summary.ranking.map(({ variant }) => variant)).toEqual(["more", "base"]);
+  expect(files.get("report.md")).toMatch(/Messages processed.*more *\| *100%.*base *\| *(49\.\d|50(\.\d)?)%/s);
 });
 
 test("the Markdown leads with the verdict, ranks the variants and ends with the command", async () => {

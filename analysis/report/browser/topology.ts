@@ -95,11 +95,11 @@ function serviceOf(stage: Stage, service: ServiceData): HTMLElement {
   );
 }
 
-function zoneOf(stage: Stage, { name, instances, others, fleet }: ZoneData, service: ServiceData): HTMLElement {
+function zoneOf(stage: Stage, { label, instances, others, fleet }: ZoneData, service: ServiceData): HTMLElement {
   return element(
     "div",
     "zone",
-    element("small", "", name === null ? "outside the zones" : `zone ${name}`),
+    label && element("small", "", label),
     fleet && element("small", "", fleetStatus(stage, fleet)),
     element("div", "tiles", ...instances.map((instance) => tileOf(stage, instance, service))),
     others > 0 && element("small", "", `and ${formatNumber(others)} more`),

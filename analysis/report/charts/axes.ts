@@ -18,7 +18,14 @@ export function timeScale(durationS: number, width: number): ScaleOptions {
 
 /** A scale whose ticks carry their unit. */
 export function valueScale(unit: Unit, options: ScaleOptions = {}): ScaleOptions {
-  const tickFormat = (value: number): string => (value === 0 && unit === "ms" ? "0" : formatValue(value, unit, 1));
+  const tickFormat = (value: number): string => {
+    if (value === 0 && unit === "ms") return "0";
+    // Seven digits do not fit in the margin.
+    if (value >= 1e6 && (unit === "count" || unit === "per_s")) {
+      return formatValue(value / 1e6, unit).replace(/[\d.,]+/, "$&M");
+    }
+    return formatValue(value, unit, 1);
+  };
   return { grid: true, tickSize: 0, label: null, tickFormat, ...options };
 }
 

@@ -45,7 +45,7 @@ export function instancesChart(view: View, service: string): Chart | null {
   const buckets = entries.map(
     ({ result, scenario }) => new Buckets(result.worst_run.series, scenario, STEPS_MAX / columns),
   );
-  const gauge = gaugeOf(buckets[0], service);
+  const gauge = gaugeOf(buckets, service);
   const fleets = entries.map((entry, at) => fleetOf(entry, buckets[at], service, gauge));
   const plots = fleets.map((fleet) =>
     fleetPlot(fleet, labelOf(view, fleet.entry), PLOT_WIDTH / columns, durationOfS(entries)),
@@ -58,7 +58,7 @@ export function instancesChart(view: View, service: string): Chart | null {
   ]);
   const run = view.summary.runs > 1 ? `the worst of ${view.summary.runs} runs` : "one run";
   return {
-    title: `State and ${gauge.label} of each instance: ${service}`,
+    title: `The instances of ${service}: state and ${gauge.label}`,
     subtitle: `A row for each instance, in ${run}. Blue is an instance that is up, darker with more ${gauge.label}.${omission}${sourceOf(view)}`,
     legend: legendOf(fleets, gauge),
     plots: plots.flatMap((_, at) => (at % columns === 0 ? [plots.slice(at, at + columns)] : [])),

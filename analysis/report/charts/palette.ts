@@ -1,6 +1,6 @@
 import type { CauseName } from "../../../sim/metrics/outcomes.js";
 
-/** Okabe and Ito's colours, which stay apart under the common kinds of colour blindness, and three of Paul Tol's. */
+/** Okabe and Ito's colours, which stay apart under the common kinds of colour blindness, and two of Paul Tol's. */
 export const COLORS = {
   blue: "#0072b2",
   orange: "#e69f00",
@@ -10,7 +10,6 @@ export const COLORS = {
   pink: "#cc79a7",
   yellow: "#f0e442",
   wine: "#aa4499",
-  indigo: "#332288",
   olive: "#999933",
   grey: "#8b94a3",
 } as const;
@@ -30,16 +29,16 @@ export const BROKEN_COLOR = COLORS.red;
 export const FAULT_COLOR = COLORS.grey;
 export const FAULT_OPACITY = 0.2;
 
-/** A cause has the same colour in every chart. The pale blues are kept for successes. */
+/** A cause has the same colour in every chart. Blue is kept for successes, and green would be read as one. */
 export const CAUSE_COLORS: Record<CauseName, string> = {
   timeout: COLORS.red,
   refused: COLORS.orange,
   reset: COLORS.wine,
   error: "#882255",
-  queue_full: COLORS.green,
-  queue_timeout: COLORS.olive,
-  rate_limited: COLORS.blue,
-  shed: "#117733",
+  queue_full: "#8c510a",
+  queue_timeout: "#d8b365",
+  rate_limited: "#b2a0e0",
+  shed: COLORS.olive,
   breaker_open: COLORS.yellow,
   no_upstream: "#5544aa",
   pool_timeout: COLORS.pink,

@@ -13,8 +13,9 @@ export function shorten(text: string, width: number, fontSize: number): string {
   if (textWidth(text, fontSize) <= width) return text;
   const characters = [...text];
   for (let kept = Math.min(characters.length - 1, Math.ceil(width / fontSize / 0.36)); kept > 1; kept--) {
-    const tail = Math.ceil(kept / 3);
-    const short = `${characters.slice(0, kept - tail).join("")}…${characters.slice(-tail).join("")}`;
+    // Of a few letters, the first tell more.
+    const tail = kept < 10 ? 0 : Math.ceil(kept / 3);
+    const short = `${characters.slice(0, kept - tail).join("")}…${characters.slice(characters.length - tail).join("")}`;
     if (textWidth(short, fontSize) <= width) return short;
   }
   return "…";

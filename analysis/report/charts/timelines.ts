@@ -1,5 +1,5 @@
 import type { PlotOptions } from "@observablehq/plot";
-import { caseLabel, formatMoment, formatShare } from "../format.js";
+import { formatMoment, formatShare } from "../format.js";
 import { Buckets } from "../timeline/buckets.js";
 import { type Panel, scaleFor, timeGrid } from "../timeline/plot.js";
 import {
@@ -50,7 +50,7 @@ export function outcomesChart(view: View): Chart | null {
     subjects: [""],
     noun: "",
     tracks: [(buckets, _, { scenario }) => outcomeTrack(buckets, Object.keys(scenario.clients))],
-    note: ({ success }) => successNote(success.mean),
+    note: ({ success }) => (view.isOfMessages ? "" : successNote(success.mean)),
   });
 }
 
@@ -114,7 +114,11 @@ function successNote(rate: number | null): string {
 
 /** A row for each variant, and a column for each case and subject. A single row or column is folded to fill the width. */
 function chartOf(view: View, topic: Topic): Chart | null {
-  const variants = shownVariants(view);
+  const hasSubject = ({ scenario }: Entry): boolean =>
+    topic.noun !== "queue" || Object.keys(scenario.queues).length > 0;
+  const variants = shownVariants(view).filter((variant) =>
+    view.entries.some((entry) => entry.result.variant === variant && hasSubject(entry)),
+  );
   const subjects = topic.subjects.slice(0, variants.length > 1 ? (view.cases.length > 1 ? 2 : 3) : 6);
   const room = variants.length > 1 ? COLUMNS_MAX : 12;
   const cases = shownCases(view, Math.min(topic.casesMax ?? room, Math.floor(room / Math.max(1, subjects.length))));
@@ -122,23 +126,15 @@ function chartOf(view: View, topic: Topic): Chart | null {
   const slots = variants.flatMap((variant) =>
     across.map((place) => ({ ...place, entry: view.at(variant, place.inCase) })),
   );
-  const columns =
-    variants.length > 1 && across.length > 1
-      ? across.length
-      : slots.length > 4
-        ? 3
-        : slots.length === 3
-          ? 3
-          : Math.min(2, slots.length);
+  const isMatrix = variants.length > 1 && across.length > 1;
+  const columns = isMatrix ? across.length : slots.length === 4 ? 2 : Math.min(3, slots.length);
+  const titleOf = ({ inCase, subject }: (typeof across)[number]): string =>
+    joined(cases.length > 1 && `Case ${inCase}`, subjects.length > 1 && subject);
   const grids = topic.tracks.map((trackOf) =>
     slots.flatMap(({ entry, subject, inCase }, at): Panel[] => {
       if (!entry) return [];
       const buckets = new Buckets(entry.result.series, entry.scenario, STEPS_MAX / columns);
-      const names = [
-        variants.length > 1 && entry.result.variant,
-        cases.length > 1 && caseLabel(inCase),
-        subjects.length > 1 && subject,
-      ];
+      const name = joined(view.variants.length > 1 && entry.result.variant, !isMatrix && titleOf({ inCase, subject }));
       return [
         {
           track: trackOf(buckets, subject, entry),
@@ -147,7 +143,7 @@ function chartOf(view: View, topic: Topic): Chart | null {
           events: eventsOf(entry),
           column: at % columns,
           row: Math.floor(at / columns),
-          heading: names.filter(Boolean).join(" · ") + (entry.result.collapsed_runs.length > 0 ? " *" : ""),
+          heading: name + (entry.result.collapsed_runs.length > 0 ? " *" : ""),
           note: topic.note?.(entry, subject),
         },
       ];
@@ -163,7 +159,13 @@ function chartOf(view: View, topic: Topic): Chart | null {
       grid.map(({ track }) => track),
       rows > 2 ? 3 : 4,
     );
-    return timeGrid(grid, { width: PLOT_WIDTH, panelHeight, durationS, y });
+    return timeGrid(grid, {
+      width: PLOT_WIDTH,
+      panelHeight,
+      durationS,
+      y,
+      columnTitles: isMatrix ? across.map(titleOf) : [],
+    });
   });
   const about = [
     subjects.length === 1 && subjects[0],
@@ -181,6 +183,10 @@ function chartOf(view: View, topic: Topic): Chart | null {
     legend: legendOf(panels),
     plots,
   };
+}
+
+function joined(...names: (string | false)[]): string {
+  return names.filter(Boolean).join(" · ");
 }
 
 function collapseNote(slots: { entry?: Entry }[]): string {

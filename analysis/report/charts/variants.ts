@@ -29,7 +29,7 @@ export function variantsChart(view: View): Chart | null {
   const rows = rowsOf(view, variants, cases);
   const labelsWidth = Math.min(LABELS_WIDTH_MAX, 20 + (max(rows, ({ label }) => textWidth(label, 12)) ?? 0));
   const width = (PLOT_WIDTH - labelsWidth) / 2;
-  const success = intervalPlot(rows, "Success rate", "share", (entry) => entry.success);
+  const success = intervalPlot(rows, view.labels.success, "share", (entry) => entry.success);
   const labels = { y: "y", frameAnchor: "left", dx: -labelsWidth - 10 } as const;
   const label = (row: Row): string => shorten(row.label, labelsWidth - 10, row.entry ? 11 : 12);
   success.marks?.push(
@@ -43,18 +43,19 @@ export function variantsChart(view: View): Chart | null {
     ),
     ...targetMarks(rows),
   );
-  const latency = intervalPlot(rows, "p99 latency of successes", "ms", (entry) => entry.p99Ms);
+  const latency = intervalPlot(rows, view.labels.p99, "ms", (entry) => entry.p99Ms);
   const intervals = view.summary.runs > 1 ? ", with 95% intervals" : "";
-  const slowest = view.entries.some(({ scenario }) => Object.keys(scenario.clients).length > 1)
-    ? " Latency is the slowest client's."
-    : "";
+  const slowest =
+    !view.isOfMessages && view.entries.some(({ scenario }) => Object.keys(scenario.clients).length > 1)
+      ? " Latency is the slowest client's."
+      : "";
   const omission = omissionOf([
     [variants.length, view.variants.length, "variant"],
     [cases.length, view.cases.length, "case"],
   ]);
   return {
     title: variants.length > 1 ? "The variants side by side, best first" : "The cases side by side",
-    subtitle: `Share of all requests that succeeded, and their latency; ${overRuns(view)}${intervals}.${slowest}${omission}${sourceOf(view)}`,
+    subtitle: `Share of ${view.isOfMessages ? "messages that were processed" : "all requests that succeeded"}, and their latency; ${overRuns(view)}${intervals}.${slowest}${omission}${sourceOf(view)}`,
     legend: legendOf(rows),
     plots: [
       [
@@ -99,11 +100,11 @@ function intervalPlot(rows: Row[], heading: string, unit: Unit, intervalOf: (ent
     marginBottom: 22,
     marginLeft: 24,
     marginRight: 72,
-    x: valueScale(unit, { domain, nice: 4, ticks: 4, grid: false }),
+    x: valueScale(unit, { domain, nice: 3, ticks: 3, grid: false }),
     y: { axis: null, domain: [lastY + 0.5, -0.5] },
     color: { type: "identity" },
     marks: [
-      gridX({ ticks: 4 }),
+      gridX({ ticks: 3 }),
       ruleY(data, { y: "y", strokeOpacity: 0.06 }),
       text([heading], { frameAnchor: "top-left", dy: -18, fontWeight: "bold" }),
       link(data, { x1: "low", x2: "high", y: "y", stroke: "color", strokeWidth: 2, marker: null }),

@@ -73,7 +73,7 @@ function serviceData(source: Source, name: string): ServiceData {
   const { entry, buckets, pool } = source;
   const { scenario } = entry;
   const places = entry.result.worst_run.instances[name] ?? [];
-  const gauge = gaugeOf(buckets, name);
+  const gauge = gaugeOf([buckets], name);
   const instanceData = (index: number): InstanceData => {
     const subject = instanceSubject(name, index);
     return {
@@ -94,7 +94,8 @@ function serviceData(source: Source, name: string): ServiceData {
     const others = indices.length - instances.length;
     const subject = zone === null ? null : zoneSubject(name, zone);
     const fleet = others > 0 && subject && buckets.has(`${subject}.up`) ? fleetData(source, subject) : null;
-    return [{ name: zone, instances, others, fleet }];
+    const label = scenario.zones.length === 1 ? "" : zone === null ? "outside the zones" : `zone ${zone}`;
+    return [{ label, instances, others, fleet }];
   });
   const guarded = configsOf(scenario, name)
     .flatMap((config) => allSteps(config))

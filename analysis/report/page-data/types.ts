@@ -68,8 +68,8 @@ export interface ServiceData extends FleetData {
 }
 
 export interface ZoneData {
-  /** Null is outside every zone. */
-  name: string | null;
+  /** Empty where the scenario has one zone. */
+  label: string;
   instances: InstanceData[];
   /** How many more there are than have series of their own. */
   others: number;

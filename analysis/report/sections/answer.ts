@@ -67,7 +67,7 @@ function outcome(view: View): Section {
     figureOf(entry.success, "share"),
     figureOf(entry.p99Ms, "ms"),
   ]);
-  const body = table(["Case", "Objectives", numeric("Success rate"), numeric("p99 of successes")], rows);
+  const body = table(["Case", "Objectives", numeric(view.labels.success), numeric(view.labels.p99)], rows);
   const variant = view.variants[0] === "base" ? "" : `Variant: ${view.variants[0]}. `;
   return { id: "ranking", title: "Outcome", lead: variant + intervalsNote(view), body };
 }
@@ -76,7 +76,11 @@ function ranking(view: View): Section {
   const { summary, cases } = view;
   const several = cases.length > 1;
   const across = cases.length <= CASES_ACROSS ? cases : [];
-  const least = min(summary.ranking, ({ success_rate }) => success_rate.low ?? success_rate.mean) ?? 0;
+  const least =
+    min(
+      summary.ranking.map((rank) => worstEntryOf(view, rank).success),
+      ({ low, mean }) => low ?? mean,
+    ) ?? 0;
   const floor = [0.999, 0.99, 0.95, 0.9, 0.8, 0.5].find((level) => least >= level) ?? 0;
   const rows = summary.ranking.map((rank, place) => {
     const worst = worstEntryOf(view, rank);
@@ -85,8 +89,8 @@ function ranking(view: View): Section {
       html`${place + 1}. ${rank.variant}${changeList(view, rank.variant)}`,
       ...(across.length > 0 ? perCase : [casesHeld(view, rank)]),
       ...(several ? [rank.worst_case] : []),
-      figureOf(rank.success_rate, "share"),
-      html`${intervalBar(rank.success_rate, floor)}${place === summary.ranking.length - 1 && html`<small><span>${formatShare(floor)}</span><span>100%</span></small>`}`,
+      figureOf(worst.success, "share"),
+      html`${intervalBar(worst.success, floor)}${place === summary.ranking.length - 1 && html`<small><span>${formatShare(floor)}</span><span>100%</span></small>`}`,
       figureOf(worst.p99Ms, "ms"),
     ];
   });
@@ -94,9 +98,9 @@ function ranking(view: View): Section {
     "Variant",
     ...(several && across.length > 0 ? across.map((name) => caseColumn(view, name)) : ["Objectives"]),
     ...(several ? ["Worst case"] : []),
-    numeric(several ? "Success there" : "Success rate"),
+    numeric(several ? `${view.labels.success} there` : view.labels.success),
     "",
-    numeric(several ? "p99 there" : "p99 of successes"),
+    numeric(several ? "p99 there" : view.labels.p99),
   ];
   const judged = view.entries.some(({ holds }) => holds !== undefined);
   const key =
@@ -197,8 +201,10 @@ export function objectivesSection(view: View): Section | false {
 }
 
 export function findingsSection(view: View): Section {
+  const all = view.variants.map((variant) => findingsOfVariant(view, variant));
+  const opened = all.findIndex((findings) => findings.length > 0);
   const groups = view.variants.map((variant, place) => {
-    const findings = findingsOfVariant(view, variant);
+    const findings = all[place];
     if (findings.length === 0) return null;
     const items = findings.map(
       ({ rule, message, case: inCase }) =>
@@ -207,12 +213,12 @@ export function findingsSection(view: View): Section {
     const list = html`<ul class="findings">${items}</ul>`;
     if (view.variants.length === 1) return list;
     const rules = [...new Set(findings.map(({ rule }) => rule))].join(", ");
-    return html`<details${place === 0 && html` open`}><summary><b>${variant}</b> <span>${plural(findings.length, "finding")}: ${rules}</span></summary>${list}</details>`;
+    return html`<details${place === opened && html` open`}><summary><b>${variant}</b> <span>${plural(findings.length, "finding")}: ${rules}</span></summary>${list}</details>`;
   });
-  const found = groups.some((group) => group !== null);
   const clean = view.variants.length > 1 && groups[0] === null ? ` There are none for ${view.variants[0]}.` : "";
-  const lead = found
-    ? `What went wrong, from the runs' own evidence, and what to try next.${clean}`
-    : "No known pattern of failure showed in these runs.";
+  const lead =
+    opened >= 0
+      ? `What went wrong, from the runs' own evidence, and what to try next.${clean}`
+      : "No known pattern of failure showed in these runs.";
   return { id: "findings", title: "Findings", lead, body: groups };
 }

@@ -41,9 +41,9 @@ export function assumptionsSection(view: View): Section {
 
 function linesOf(key: string, written: unknown): string[] {
   if (written === undefined) return [];
-  if (key === "events" && Array.isArray(written)) return written.map((event) => briefly(event, 400));
+  if (key === "events" && Array.isArray(written)) return written.map(briefly);
   if (!isMap(written)) return [briefly(written)];
-  return Object.entries(written).map(([name, value]) => `${name}: ${briefly(value, 600)}`);
+  return Object.entries(written).map(([name, value]) => `${name}: ${briefly(value)}`);
 }
 
 function codeLines(lines: string[]): Content {

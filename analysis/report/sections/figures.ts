@@ -1,6 +1,8 @@
 import { sum } from "d3-array";
+import type { Unit } from "../../../sim/metrics/catalog.js";
 import { CAUSES } from "../../../sim/metrics/outcomes.js";
 import { stepSubjectsOf } from "../../../sim/scenario/graph.js";
+import type { Interval } from "../../summary.js";
 import { CAUSE_COLORS } from "../charts/palette.js";
 import { formatChange, formatNumber, formatShare, NO_VALUE, unitOf } from "../format.js";
 import { type Content, type Html, html, type Section, table, withNote } from "../page.js";
@@ -10,8 +12,8 @@ import { figureOf, numeric } from "./answer.js";
 /** A section lists fewer subjects when it would pass this many rows over all cases. */
 const ROWS_MAX = 600;
 
-/** A column is left out if no row has a value for it, or, with `ifAny`, a value other than 0. */
-type Figure = [metric: string, label: string, ifAny?: "ifAny"];
+/** A column is left out if no row has a value for it, or none other than the `usual` one. */
+type Figure = [metric: string, label: string, usual?: number];
 
 interface Topic {
   id: string;
@@ -26,7 +28,7 @@ interface Topic {
 }
 
 /** A table for each case. On a screen the page's script shows the chosen one; paper gets them all. */
-function byCase(view: View, tableOf: (entries: Entry[], caption: string | undefined) => Html): Html[] {
+function byCase(view: View, tableOf: (entries: Entry[], caption: string | undefined) => Content): Html[] {
   return view.cases.map(
     (name, at) =>
       html`<div data-case="${at}">${tableOf(view.inCase(name), view.cases.length > 1 ? `Case ${name}` : undefined)}</div>`,
@@ -35,52 +37,53 @@ function byCase(view: View, tableOf: (entries: Entry[], caption: string | undefi
 
 function figuresSection(view: View, topic: Topic): Section | false {
   const subjects = topic.subjects.slice(0, Math.max(3, Math.floor(ROWS_MAX / view.entries.length)));
-  const isShown = ([metric, , ifAny]: Figure): boolean =>
-    view.entries.some((entry) =>
-      subjects.some((subject) => {
-        const mean = meanOf(entry, `${subject}.${metric}`);
-        return ifAny ? Boolean(mean) : mean !== null;
-      }),
+  const shownFor = (figures: Figure[], own: string[]): Figure[] =>
+    figures.filter(([metric, , usual]) =>
+      view.entries.some((entry) =>
+        own.some((subject) => {
+          const mean = meanOf(entry, `${subject}.${metric}`);
+          return mean !== null && mean !== usual;
+        }),
+      ),
     );
-  const figures = topic.figures.filter(isShown);
-  if (figures.length === 0) return false;
+  if (shownFor(topic.figures, subjects).length === 0) return false;
   const several = view.variants.length > 1;
-  const compared = several ? (topic.compared ?? []).filter(isShown) : [];
-  const columns = [
-    several ? "Variant" : topic.noun,
-    ...figures.map(([, label]) => numeric(label)),
-    ...compared.map(([, label]) => numeric(`${label} against ${view.summary.baseline}`)),
-  ];
-  const rowOf = (entry: Entry, subject: string): Content[][] => {
-    const { variant, metrics, versus_base } = entry.result;
-    if (!figures.some(([metric]) => `${subject}.${metric}` in metrics)) return [];
-    const own = figures.map(([metric]) => figureOf(metrics[`${subject}.${metric}`], unitOf(`.${metric}`)));
-    const changes = compared.map(([metric]) => {
-      const { mean, low, high } = versus_base[`${subject}.${metric}`] ?? {};
-      const [change, from, to] = [mean, low, high].map((value) => formatChange(value, unitOf(`.${metric}`)));
-      return withNote(change, from !== to && `${from} to ${to}`);
-    });
-    return [[several ? variant : subject, ...own, ...changes]];
+  /** A row for each variant of one subject, or for each subject of the only variant. */
+  const tableOf = (entries: Entry[], own: string[], caption: string | undefined): Content => {
+    const [figures, compared] = [topic.figures, (several && topic.compared) || []].map((all) => shownFor(all, own));
+    const rows = entries.flatMap(({ result }) =>
+      own
+        .filter((subject) => figures.some(([metric]) => `${subject}.${metric}` in result.metrics))
+        .map((subject) => [
+          several ? result.variant : subject,
+          ...figures.map(([metric]) => figureOf(result.metrics[`${subject}.${metric}`], unitOf(`.${metric}`))),
+          ...compared.map(([metric]) => changeOf(result.versus_base[`${subject}.${metric}`], unitOf(`.${metric}`))),
+        ]),
+    );
+    const columns = [
+      several ? "Variant" : topic.noun,
+      ...figures.map(([, label]) => numeric(label)),
+      ...compared.map(([, label]) => numeric(`${label} against ${view.summary.baseline}`)),
+    ];
+    return rows.length > 0 && table(columns, rows, caption);
   };
   const body = byCase(view, (entries, caption) => {
-    if (!several)
-      return table(
-        columns,
-        subjects.flatMap((subject) => rowOf(entries[0], subject)),
-        caption,
-      );
-    return html`${subjects.map((subject) => {
-      const rows = entries.flatMap((entry) => rowOf(entry, subject));
-      return (
-        rows.length > 0 && table(columns, rows, [subject.replace(/^alerts\./, ""), caption].filter(Boolean).join(" · "))
-      );
-    })}`;
+    if (!several) return tableOf(entries, subjects, caption);
+    return subjects.map((subject) =>
+      tableOf(entries, [subject], [subject.replace(/^alerts\./, ""), caption].filter(Boolean).join(" · ")),
+    );
   });
   const cut =
     subjects.length < topic.subjects.length
       ? ` These are ${subjects.length} of ${topic.subjects.length}; summary.json has them all.`
       : "";
   return { id: topic.id, title: topic.title, lead: topic.lead + cut, body };
+}
+
+function changeOf(difference: Interval | undefined, unit: Unit): Html {
+  const { mean, low, high } = difference ?? {};
+  const [change, from, to] = [mean, low, high].map((value) => formatChange(value, unit));
+  return withNote(change, from !== to && `${from} to ${to}`);
 }
 
 export function dropsSection(view: View): Section {
@@ -125,7 +128,7 @@ export function dropsSection(view: View): Section {
 
 const CALLER_FIGURES: Figure[] = [
   ["success_rate", "Success rate"],
-  ["degraded_rate", "Degraded", "ifAny"],
+  ["degraded_rate", "Degraded", 0],
   ["p50_ms", "p50"],
   ["p99_ms", "p99"],
 ];
@@ -143,16 +146,23 @@ export function figureSections(view: View): (Section | false)[] {
       lead: `Percentiles are of the requests that succeeded, so read them with the success rate.${view.variants.length > 1 ? " Differences are paired: both variants met the same requests." : ""}`,
       noun: "Client",
       subjects: clientsByWeight(entries),
-      figures: [
-        ...CALLER_FIGURES,
-        ["p999_ms", "p99.9"],
-        ["retry_factor", "Attempts a request"],
-        ["recovered", "Runs that recovered"],
-        ["recovery_s", "Recovery after the fault"],
-      ],
+      figures: [...CALLER_FIGURES, ["p999_ms", "p99.9"]],
       compared: [
         ["success_rate", "Success"],
         ["p99_ms", "p99"],
+      ],
+    },
+    {
+      id: "recovery",
+      title: "Recovery and retries",
+      lead: "A run has recovered once its success rate is back to what it was before the first fault, and stays there.",
+      noun: "Client",
+      subjects: clientsByWeight(entries),
+      figures: [
+        ["recovered", "Runs that recovered"],
+        ["recovery_s", "Time after the fault, in those"],
+        ["retry_factor", "Attempts a request", 1],
+        ["breaker_open_s", "Breaker open", 0],
       ],
     },
     {
@@ -163,13 +173,13 @@ export function figureSections(view: View): (Section | false)[] {
       subjects: servicesByStress(entries),
       figures: [
         ["busy", "Workers busy"],
-        ["cpu", "CPU", "ifAny"],
+        ["cpu", "CPU", 0],
         ["memory_max", "Peak memory"],
-        ["queue_max", "Longest queue", "ifAny"],
-        ["ooms", "Memory kills", "ifAny"],
-        ["ejections", "Ejections", "ifAny"],
-        ["wasted", "Wasted requests", "ifAny"],
-        ["connections_max", "Connections", "ifAny"],
+        ["queue_max", "Longest queue", 0],
+        ["ooms", "Memory kills", 0],
+        ["ejections", "Ejections", 0],
+        ["wasted", "Wasted requests", 0],
+        ["connections_max", "Connections", 0],
         ["cache_hit_rate", "Cache hits"],
         ["instances_max", "Most instances"],
         ["cost", "Cost"],
@@ -183,8 +193,8 @@ export function figureSections(view: View): (Section | false)[] {
       subjects: [...new Set(steps)],
       figures: [
         ...CALLER_FIGURES,
-        ["retry_factor", "Attempts a call"],
-        ["breaker_open_s", "Breaker open", "ifAny"],
+        ["retry_factor", "Attempts a call", 1],
+        ["breaker_open_s", "Breaker open", 0],
         ["pool_wait_p99_ms", "p99 wait for the pool"],
         ["cache_hit_rate", "Cache hits"],
       ],
@@ -201,11 +211,11 @@ export function figureSections(view: View): (Section | false)[] {
         ["depth_max", "Deepest"],
         ["oldest_age_max_s", "Oldest"],
         ["drain_s", "Drained in"],
-        ["expired", "Expired", "ifAny"],
-        ["dropped", "Dropped", "ifAny"],
-        ["dead_lettered", "Dead letters", "ifAny"],
-        ["duplicates", "Duplicates", "ifAny"],
-        ["pending", "Left at the end", "ifAny"],
+        ["expired", "Expired", 0],
+        ["dropped", "Dropped", 0],
+        ["dead_lettered", "Dead letters", 0],
+        ["duplicates", "Duplicates", 0],
+        ["pending", "Left at the end", 0],
       ],
     },
     {

@@ -3,7 +3,7 @@ import { STATE_COLORS } from "../charts/palette.js";
 /** What the comparison's page needs beyond the kit's styles. */
 export const COMPARISON_STYLES = `
 section { scroll-margin-top: 110px; }
-.change { max-width: 44ch; overflow-wrap: anywhere; }
+.change { display: -webkit-box; max-width: 44ch; overflow: hidden; overflow-wrap: anywhere; -webkit-box-orient: vertical; -webkit-line-clamp: 3; }
 .interval { position: relative; width: 150px; height: 20px; margin: 0 5px; background: linear-gradient(var(--line), var(--line)) center / 100% 1px no-repeat; }
 .interval i, .interval b { position: absolute; top: 50%; background: var(--accent); transform: translateY(-50%); }
 .interval i { height: 3px; }
@@ -80,6 +80,9 @@ select, button { min-width: 0; max-width: 240px; padding: 5px 8px; border: 1px s
 .tile[data-state="down"] .meter, .tile[data-state="absent"] .meter { visibility: hidden; }
 .tile.ejected { border: 2px dashed ${STATE_COLORS.ejected}; }
 
+@media screen and (prefers-color-scheme: dark) {
+  .area [aria-label="line"], .legend i:not(.box) { filter: brightness(1.3); }
+}
 @media screen { .other-case { display: none; } }
 @media screen and (max-width: 760px) {
   .sides-2 { grid-template-columns: minmax(0, 1fr); }
@@ -89,7 +92,11 @@ select, button { min-width: 0; max-width: 240px; padding: 5px 8px; border: 1px s
   .player { top: 78px; gap: 8px; }
   .player label span, .interval, .interval + small { display: none; }
   .zones, .tiles { grid-template-columns: repeat(auto-fit, minmax(96px, 1fr)); }
-  .change { min-width: 18ch; }
+  .change { display: none; }
+  #objectives td small { display: block; margin: 0; white-space: normal; }
+  #assumptions thead { display: none; }
+  #assumptions tbody th, #assumptions td { display: block; width: auto; }
+  #assumptions tbody th { padding-bottom: 0; border: 0; }
 }
 @media print {
   .controls, .player button, .player label, .tip, .cursor { display: none; }

@@ -22,6 +22,8 @@ export interface Grid {
   panelHeight: number;
   durationS: number;
   y: ScaleOptions;
+  /** What all the panels of a column have in common, which their headings then have no need to repeat. */
+  columnTitles?: string[];
 }
 
 export const MARGIN_LEFT = 58;
@@ -39,9 +41,11 @@ interface Point {
 }
 
 /** Small multiples on shared axes. It is one plot, since each plot has a fixed cost. */
-export function timeGrid(panels: Panel[], { width, panelHeight, durationS, y }: Grid): PlotOptions {
+export function timeGrid(panels: Panel[], grid: Grid): PlotOptions {
+  const { width, panelHeight, durationS, y, columnTitles = [] } = grid;
+  const titlesHeight = columnTitles.length > 0 ? 22 : 0;
   const [columns, rows] = (["column", "row"] as const).map((axis) => 1 + Math.max(...panels.map((one) => one[axis])));
-  const above = panels.some(({ heading, note }) => heading || note) ? 42 : 16;
+  const above = panels.some(({ heading, note }) => heading || note) ? 46 : 16;
   const panelWidth = (width - MARGIN_LEFT - MARGIN_RIGHT - (columns - 1) * GAP) / columns;
   const facets = { fx: "column", fy: "row" };
   const floor = (y.domain as number[])[0];
@@ -60,6 +64,7 @@ export function timeGrid(panels: Panel[], { width, panelHeight, durationS, y }: 
     dashes.length > 0 ? line(dashes, { ...stroked, strokeWidth: 2, strokeDasharray: "4 3" }) : null,
     ruleY(panels, { ...facets, y: floor, strokeOpacity: 0.45 }),
     above > 16 ? headingMarks(panels, panelWidth) : null,
+    titlesHeight > 0 ? titleMarks(columnTitles, panelWidth) : null,
   ];
   const band = (count: number, gap: number, size: number): ScaleOptions => {
     return {
@@ -72,8 +77,8 @@ export function timeGrid(panels: Panel[], { width, panelHeight, durationS, y }: 
   };
   return {
     width,
-    height: rows * (panelHeight + above) + 20,
-    marginTop: above,
+    height: rows * (panelHeight + above) + titlesHeight + 20,
+    marginTop: above + titlesHeight,
     marginBottom: 20,
     marginLeft: MARGIN_LEFT,
     marginRight: MARGIN_RIGHT,
@@ -93,6 +98,11 @@ function headingMarks(panels: Panel[], width: number): Markish[] {
     text(panels, { ...place, frameAnchor: "top-left", text: heading, fontWeight: "bold" }),
     text(panels, { ...place, frameAnchor: "top-right", text: "note", fontSize: 10, fillOpacity: 0.8 }),
   ];
+}
+
+function titleMarks(titles: string[], width: number): Markish {
+  const placed = titles.map((title, column) => ({ label: shorten(title, width, 14), column, row: 0 }));
+  return text(placed, { fx: "column", fy: "row", text: "label", frameAnchor: "top", dy: -52, fontSize: 13 });
 }
 
 function pointsOf(panels: Panel[], floor: number): Record<"layers" | "bands" | "lines" | "dashes", Point[]> {

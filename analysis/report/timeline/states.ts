@@ -1,3 +1,4 @@
+import { sum } from "d3-array";
 import type { Buckets } from "./buckets.js";
 
 /** `absent` is an instance that has not been added yet, or has been removed. */
@@ -5,7 +6,7 @@ export const STATES = ["absent", "up", "impaired", "starting", "down", "killed"]
 export type State = (typeof STATES)[number];
 
 export const STATE_LABELS: Record<State, string> = {
-  absent: "not running",
+  absent: "absent",
   up: "up",
   impaired: "impaired",
   starting: "starting",
@@ -37,7 +38,10 @@ const GAUGES = [
 ] as const;
 export type Gauge = (typeof GAUGES)[number];
 
-/** The share that best shows how full a service's instances are: memory, where it has a limit. */
-export function gaugeOf(buckets: Buckets, service: string): Gauge {
-  return GAUGES.find(({ metric }) => buckets.has(`${service}.${metric}`)) ?? GAUGES[2];
+/** The share that best shows how full a service's instances are: memory where it has a limit, or else the fuller. */
+export function gaugeOf(runs: Buckets[], service: string): Gauge {
+  const [memory, workers, cpu] = GAUGES;
+  if (runs.some((buckets) => buckets.has(`${service}.${memory.metric}`))) return memory;
+  const use = ({ metric }: Gauge): number => sum(runs, (buckets) => sum(buckets.read(`${service}.${metric}`, "mean")));
+  return use(workers) > use(cpu) ? workers : cpu;
 }

@@ -62,7 +62,7 @@ export function outcomeTrack(buckets: Buckets, clients: string[]): Track {
   return { title: "Requests by outcome", unit: "per_s", stacked: true, traces: traces.filter(isEverAboveZero) };
 }
 
-/** Percentiles cannot be averaged over time, so a step of several buckets shows the highest. */
+/** Percentiles cannot be averaged over time, so a step of several buckets shows the highest. Empty if all took no time. */
 export function latencyTrack(buckets: Buckets, client: string, bands: Bands = {}): Track {
   const traces = tracesOf(buckets, client, [
     ["p50_ms", "p50", COLORS.blue, "max"],
@@ -70,7 +70,12 @@ export function latencyTrack(buckets: Buckets, client: string, bands: Bands = {}
     ["p99_ms", "p99", COLORS.red, "max"],
   ]);
   for (const trace of traces) if (trace.label === "p99") trace.band = bandOf(buckets, bands[`${client}.p99_ms`]);
-  return { title: `${client}: latency of successes`, unit: "ms", scale: "latency", traces };
+  return {
+    title: `${client}: latency of successes`,
+    unit: "ms",
+    scale: "latency",
+    traces: traces.some(isEverAboveZero) ? traces : [],
+  };
 }
 
 /** Empty unless the client ever retried or hedged. */
