@@ -117,6 +117,13 @@ describe("breakers", () => {
     expect(metrics).toMatchObject({ "web.failed.timeout": 2, "web.failed.breaker_open": 98, "api[2].received": 0 });
   });
 
+  test("an attempt that the deadline cuts short is not recorded", () => {
+    expect(steady({ rate: "1/s", deadline: "100ms", breaker }, stuck).metrics).toMatchObject({
+      "web.failed.timeout": 100,
+      "web.breaker_opens": 0,
+    });
+  });
+
   test("it is open from the failure that trips it until a trial has succeeded", () => {
     // It opens at 1.6 s. The first request from 11.6 s on is at 12.5 s, and ends at 12.6 s.
     const { metrics } = steady(

@@ -34,6 +34,13 @@ describe("restarts", () => {
     expect(run.metrics).toMatchObject({ "web.failed.reset": 2, "web.failed": 2, "api.instances_max": 2 });
   });
 
+  test("without a readiness probe a pod gets traffic as soon as it has started, and not before", () => {
+    const run = trace({ kubernetes: {}, startup: "5s" }, [24_999, 25_001], {
+      events: [{ do: "crash", at: "10s", for: "10s" }],
+    });
+    expect(run.outcomes).toEqual(["no_upstream 0", "ok 0"]);
+  });
+
   test("outside Kubernetes there is no back-off, and a dead instance keeps its traffic", () => {
     const run = steady({ rate: "1/s" }, { ...fatal, kubernetes: undefined, startup: "4500ms" });
     expect(run.metrics).toMatchObject({ "api.ooms": 20, "web.failed.refused": 80 });

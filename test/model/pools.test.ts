@@ -35,6 +35,12 @@ describe("borrowing", () => {
     expect(outcomesWith({ deadline: "500ms" })).toEqual(["ok 400", "timeout 500"]);
   });
 
+  test("a call that times out gives its connection back, though its query runs on", () => {
+    const { outcomes, metrics } = trace(pooled({ size: 1 }, { timeout: "100ms" }), [0, 0], withDb());
+    expect(outcomes).toEqual(["timeout 100", "timeout 200"]);
+    expect(metrics["db.wasted"]).toBe(2);
+  });
+
   test("the connection goes back during a back-off", () => {
     const api = pooled({ size: 1 }, { retry: { attempts: 2, backoff: "5s" } });
     expect(trace(api, [0, 1000], withDb({ error_rate: 1 })).outcomes).toEqual(["error 5800", "error 5800"]);

@@ -111,6 +111,14 @@ describe("start-up", () => {
     },
   );
 
+  test("one that fails at once is tried once a second", () => {
+    const run = trace({ startup: [{ call: "config" }] }, [0], {
+      events: [restart],
+      services: { config: { instances: 0 } },
+    });
+    expect(run.metrics["api.restarts"]).toBe(90);
+  });
+
   test("the CPU that a start-up uses is a share of that instance's cores", () => {
     const run = trace({ instances: 2, startup: [{ cpu: "10s" }] }, [0], { events: [{ ...restart, instance: 0 }] });
     expect(changesOf(run, "api.cpu")).toEqual([

@@ -96,6 +96,22 @@ describe("delivery", () => {
     },
   );
 
+  test("deliveries cross neither the network nor the proxy, and an unready pod still pulls", () => {
+    const api = { kubernetes: { readiness: { period: "1s" } }, proxy: { rate_limit: { rate: "1/m" } } };
+    const rest = {
+      network: { same_zone: "1s" },
+      events: [
+        { do: "unhealthy", at: 0 },
+        { do: "latency", delay: "1s", at: 0 },
+      ],
+    };
+    expect(publish({}, [20_000, 40_000], api, rest).metrics).toMatchObject({
+      "jobs.consumed": 2,
+      "jobs.p99_ms": 10_000,
+      "api.ejections": 1,
+    });
+  });
+
   test("a new instance pulls once it has started", () => {
     const run = publish({}, [0], { instances: 0, startup: "5s" }, { events: [{ do: "scale", at: "20s", to: 1 }] });
     expect(run.metrics["jobs.p50_ms"]).toBe(35_000);

@@ -1,4 +1,5 @@
 import { runOf } from "../support/scenarios.js";
+import { outcomeOf } from "../support/trace.js";
 
 /** A fault from the start of the run, unless `rest` says otherwise. */
 export const fault = (kind, instance, rest = {}) => ({ do: kind, service: "pool", instance, at: 0, ...rest });
@@ -15,15 +16,10 @@ export function story(pool, requests, { events = [], services = {}, duration = "
   });
   const document = { name: "story", duration, clients: Object.fromEntries(clients), services: { pool, ...services } };
   const { metrics, timeline } = runOf({ ...document, events }, {}, seed);
-  const outcomes = clients.map(([name]) => {
-    const kind = Object.keys(metrics).find(
-      (key) => new RegExp(`^${name}\\.(failed|degraded)\\.`).test(key) && metrics[key] > 0,
-    );
-    return `${kind?.split(".")[2] ?? "ok"} ${Math.round(metrics[`${name}.mean_ms`] ?? metrics[`${name}.failed_p50_ms`])}`;
-  });
+  const outcomes = clients.map(([name]) => outcomeOf(metrics, name));
   const received = timeline.instances.pool.map((_, index) => metrics[`pool[${index}].received`]);
   return { outcomes, received, metrics, timeline };
 }
 
-/** NGINX keeps some times in whole seconds, and each seed begins somewhere else in one. */
-export const SEEDS = [1, 2, 3, 4, 5, 6];
+// NGINX keeps some times in whole seconds, and each seed begins somewhere else in one.
+export { SEEDS } from "../support/trace.js";

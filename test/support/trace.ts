@@ -15,7 +15,8 @@ export function trace(api, requests, { services, clients, seed = 1, ...rest } = 
   return { ...result, outcomes: senders.map(([name]) => outcomeOf(result.metrics, name)) };
 }
 
-function outcomeOf(metrics, client) {
+/** How a client's one request ended, and the ms that it took. */
+export function outcomeOf(metrics, client) {
   const isKind = (name) => name.startsWith(`${client}.failed.`) || name.startsWith(`${client}.degraded.`);
   const kind = Object.keys(metrics).find((name) => isKind(name) && metrics[name] > 0);
   const ms = metrics[`${client}.mean_ms`] ?? metrics[`${client}.failed_p50_ms`];
