@@ -1,14 +1,7 @@
 import { once } from "node:events";
-import { createServer, type Server, type ServerResponse } from "node:http";
-import type { AddressInfo } from "node:net";
+import { createServer, type ServerResponse } from "node:http";
 import type { Backend, Fault } from "./experiment.js";
-
-export const LOOPBACK = "127.0.0.1";
-
-export async function listen(server: Server, port: number): Promise<number> {
-  await once(server.listen(port, LOOPBACK), "listening");
-  return (server.address() as AddressInfo).port;
-}
+import { freePort, LOOPBACK } from "./ports.js";
 
 /** An HTTP server that takes a fixed time, and plays its faults as the scenario's events of those names do. */
 export class ScriptedBackend {
@@ -21,7 +14,8 @@ export class ScriptedBackend {
   constructor(readonly script: Backend) {}
 
   async open(): Promise<void> {
-    this.port = await listen(this.server, 0);
+    this.port = await freePort();
+    await once(this.server.listen(this.port, LOOPBACK), "listening");
   }
 
   /** `startMs` is time 0 of the experiment, by `performance.now`. */

@@ -1,8 +1,8 @@
 import { request } from "node:http";
 import { setTimeout as sleep } from "node:timers/promises";
 import { stream, unit } from "../sim/kernel/random.js";
-import { LOOPBACK } from "./backends.js";
 import { DEFAULT_CLIENT_TIMEOUT_MS, type Experiment } from "./experiment.js";
+import { LOOPBACK } from "./ports.js";
 
 export interface Answer {
   /** 0 if the client gave up. */

@@ -1,13 +1,12 @@
 import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { existsSync } from "node:fs";
-import { createServer } from "node:http";
 import { userInfo } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { UserError } from "../sim/kernel/errors.js";
-import { LOOPBACK, listen } from "./backends.js";
 import type { Case } from "./cases.js";
+import { LOOPBACK } from "./ports.js";
 
 export const CONFIG_FILE = "nginx.conf";
 const PID_FILE = "nginx.pid";
@@ -26,13 +25,6 @@ export function findNginx(): Nginx {
   throw new UserError(
     "nginx was not found. Install it with `sudo apt-get install nginx` or `brew install nginx`, or set NGINX to its path.",
   );
-}
-
-export async function freePort(): Promise<number> {
-  const server = createServer();
-  const port = await listen(server, 0);
-  await once(server.close(), "close");
-  return port;
 }
 
 /** A whole configuration that writes only inside its own folder. `ports` has the backends', by name. */

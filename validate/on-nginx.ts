@@ -5,7 +5,8 @@ import { type Case, SPARE } from "./cases.js";
 import { PHASE_MS } from "./experiment.js";
 import type { Figures } from "./figures.js";
 import { type Answer, sendLoad } from "./load.js";
-import { CONFIG_FILE, configOf, freePort, type Nginx, withNginx } from "./nginx.js";
+import { CONFIG_FILE, configOf, type Nginx, withNginx } from "./nginx.js";
+import { freePort } from "./ports.js";
 
 /** Time for nginx's worker to start. */
 const LEAD_MS = 200;
