@@ -229,7 +229,7 @@ const CACHES: Case[] = [
   },
   {
     name: "cache-lock-impatient",
-    about: "requests that wait for the lock stay when their clients leave, and go upstream one by one",
+    about: "waiters for the lock outlive their clients, and go upstream one by one",
     load: [...steady(17, 2), ...steady(0, 8)],
     keys: 1,
     clientTimeoutMs: 190,

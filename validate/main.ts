@@ -4,6 +4,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { formatValue } from "../analysis/report/format.js";
 import { type Column, type TableRow, table } from "../analysis/report/terminal/table.js";
+import { note, print } from "../cli/print.js";
 import { UserError } from "../sim/kernel/errors.js";
 import { CASES, type Case } from "./cases.js";
 import { type Line, verdictOn } from "./figures.js";
@@ -42,7 +43,7 @@ async function playAll(cases: Case[], nginx: Nginx, signal: AbortSignal): Promis
   try {
     while (waiting.length > 0) {
       const batch = waiting.splice(0, AT_ONCE);
-      console.error(`${batch.map(({ name }) => name).join(", ")} (${waiting.length} more to play)`);
+      note(`${batch.map(({ name }) => name).join(", ")} (${waiting.length} more to play)`);
       for (const [index, lines] of (await playTogether(batch, nginx, root, signal)).entries()) {
         const own = [...(plays.get(batch[index]) ?? []), lines];
         plays.set(batch[index], own);
@@ -65,11 +66,11 @@ async function validate(names: string[], signal: AbortSignal): Promise<boolean> 
   const rows = played.flatMap(([{ name, about }, plays]) =>
     plays.flatMap((lines, nth) => ["", nth === 0 ? `${name}: ${about}` : `${name}, played again`, ...lines.map(rowOf)]),
   );
-  console.log(table(COLUMNS, rows));
-  console.log(`\nThe model agrees with ${nginx.version} in ${agreeing.length} of ${cases.length} cases.`);
-  if (differing.length > 0) console.log(`It differs, in the same way twice, in: ${differing.join(", ")}.`);
+  print(table(COLUMNS, rows));
+  print(`\nThe model agrees with ${nginx.version} in ${agreeing.length} of ${cases.length} cases.`);
+  if (differing.length > 0) print(`It differs, in the same way twice, in: ${differing.join(", ")}.`);
   if (unsettled.length > 0) {
-    console.log(`nginx did not repeat itself, as on a busy machine. Try: npm run validate -- ${unsettled.join(" ")}`);
+    print(`nginx did not repeat itself, as on a busy machine. Try: npm run validate -- ${unsettled.join(" ")}`);
   }
   return agreeing.length === cases.length;
 }
@@ -80,6 +81,6 @@ try {
   process.exitCode = (await validate(process.argv.slice(2), interrupt.signal)) ? 0 : 99;
 } catch (error) {
   if (!interrupt.signal.aborted && !(error instanceof UserError)) throw error;
-  console.error(interrupt.signal.aborted ? "Interrupted." : (error as UserError).message);
+  note(interrupt.signal.aborted ? "Interrupted." : (error as UserError).message);
   process.exitCode = interrupt.signal.aborted ? 105 : 104;
 }

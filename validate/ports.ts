@@ -1,3 +1,4 @@
+import { randomInt } from "node:crypto";
 import { once } from "node:events";
 import { createServer } from "node:net";
 
@@ -7,7 +8,7 @@ export const LOOPBACK = "127.0.0.1";
  * Below the ports that the kernel hands out by itself. One of those could go to another socket before nginx has bound
  * it, or while its backend is refusing connections.
  */
-let nextPort = 20_000 + (process.pid % 20) * 500;
+let nextPort = randomInt(20_000, 30_000);
 
 /** A port that is free now, and that this process has not been given before. */
 export async function freePort(): Promise<number> {

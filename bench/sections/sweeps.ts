@@ -1,7 +1,7 @@
 import { type ChildProcess, spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
-import { freePort } from "../../validate/nginx.js";
+import { freePort } from "../../validate/ports.js";
 import { brownout, COMMAND, SCRATCH, scratchFile, type Usage } from "../measure.js";
 import { figure, heading, skipped } from "../print.js";
 import { scaleOf, scenarioOf } from "../workloads.js";

@@ -3,7 +3,7 @@ import { buildId } from "../../analysis/installation.js";
 import { arithmeticDigest } from "../../analysis/runner/redis/roster.js";
 import { Server } from "../../analysis/runner/redis/server.js";
 import { Watch } from "../../analysis/runner/redis/watch.js";
-import { freePort } from "../../validate/nginx.js";
+import { freePort } from "../../validate/ports.js";
 import { brownout, folderWith } from "../support/command.js";
 
 test("with no Redis a command ends at once with 104, and names the server without its password", async () => {

@@ -2,7 +2,7 @@ import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { Redis } from "ioredis";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { freePort } from "../../validate/nginx.js";
+import { freePort } from "../../validate/ports.js";
 import { folderWith, MAIN, started } from "../support/command.js";
 
 const IS_INSTALLED = spawnSync("redis-server", ["--version"]).status === 0;
