@@ -105,7 +105,7 @@ function positionsAfter(
 }
 
 /** Problems as lines of the user's file, in its order and each once. */
-export function diagnosticsOf(loaded: LoadedScenario, problems: Problem[]): Diagnostic[] {
+function diagnosticsOf(loaded: LoadedScenario, problems: Problem[]): Diagnostic[] {
   const all = problems.map(({ path, atKey, message }) => ({
     ...(path[0] === GIVEN ? flagPosition(String(path[1])) : loaded.positionOf(path, atKey)),
     message,

@@ -1,32 +1,12 @@
-import {
-  chmodSync,
-  existsSync,
-  mkdirSync,
-  realpathSync,
-  renameSync,
-  rmdirSync,
-  statSync,
-  writeFileSync,
-} from "node:fs";
-import { basename, dirname, join, resolve, sep } from "node:path";
+import { existsSync, mkdirSync, realpathSync, renameSync, statSync, writeFileSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { getSystemErrorMap } from "node:util";
 import type { OutputFiles } from "../analysis/report/files.js";
 import { UserError } from "../sim/kernel/errors.js";
-import {
-  holdsOnly,
-  MANIFEST,
-  manifestLine,
-  type Ownership,
-  obstaclesTo,
-  ownershipOf,
-  parentsOf,
-  statOf,
-} from "./output-manifest.js";
-import { makeStaging, removeStaging, stagingPath, stagingsInUse } from "./output-staging.js";
-
-/** Where files are swapped one by one, this goes first and comes last, so a folder that has it is whole. */
-const SUMMARY = "summary.json";
+import { MANIFEST, manifestLine, type Ownership, obstaclesTo, ownershipOf, statOf } from "./output-manifest.js";
+import { codeOf, makeStaging, removeStaging, stagingsInUse, tidy } from "./output-staging.js";
+import { SUMMARY, swapFiles, swapFolder } from "./output-swap.js";
 
 /** What is known before the runs to be on its way. */
 const USUAL_FILES = [SUMMARY, "report.html", "report.md", "runs.csv", "series.csv", "scenario.yaml", "charts/.svg"];
@@ -65,10 +45,6 @@ export function checkOutputFolder(folder: string): void {
 export async function writeOutputFolder(folder: string, files: OutputFiles): Promise<void> {
   // Each try is synchronous, so that Ctrl-C is handled before it or after it.
   while (!explained(folder, () => tryWrite(folder, files))) await sleep(20 + Math.random() * 80);
-}
-
-function codeOf(error: unknown): string | undefined {
-  return (error as NodeJS.ErrnoException).code;
 }
 
 function explained<T>(folder: string, work: () => T): T {
@@ -145,15 +121,6 @@ function tryWrite(folder: string, files: OutputFiles): boolean {
   });
 }
 
-/** Clearing up is no reason to fail once the results are in place. */
-function tidy(work: () => void): void {
-  try {
-    work();
-  } catch (error) {
-    if (codeOf(error) === undefined) throw error;
-  }
-}
-
 /** Writes the files and their manifest, whose text it gives. */
 function stage(folder: string, files: OutputFiles): string {
   const manifest = [...files].map(([path, content]) => manifestLine(path, content)).join("");
@@ -162,51 +129,4 @@ function stage(folder: string, files: OutputFiles): string {
     writeFileSync(join(folder, path), content);
   }
   return manifest;
-}
-
-/** A folder that holds only earlier results is replaced in one piece. False if it holds more, or must stay put. */
-function swapFolder(target: string, staging: string, { ours }: Ownership): boolean {
-  const isWorkingFolder = (process.cwd() + sep).startsWith(realpathSync(target) + sep);
-  if (isWorkingFolder || !holdsOnly(target, [...ours.keys(), basename(staging)])) return false;
-  const aside = stagingPath(dirname(target));
-  try {
-    chmodSync(join(staging, "new"), statSync(target).mode);
-    renameSync(target, aside);
-  } catch {
-    // It is a mount point, or its parent is read-only.
-    return false;
-  }
-  try {
-    renameSync(join(aside, basename(staging), "new"), target);
-  } catch (error) {
-    // If another command has put its results there meanwhile, the earlier ones are no longer wanted.
-    if (["ENOTEMPTY", "EEXIST"].includes(codeOf(error) ?? "")) removeStaging(aside);
-    else renameSync(aside, target);
-    throw error;
-  }
-  tidy(() => removeStaging(aside));
-  return true;
-}
-
-/** Among the user's files, all the old go out before any new come in, so that two results are never mixed. */
-function swapFiles(target: string, staging: string, paths: string[], manifest: string, { ours }: Ownership): void {
-  const summaryLast = (a: string, b: string): number => Number(a === SUMMARY) - Number(b === SUMMARY);
-  const [old, fresh] = [[...ours.keys()].sort(summaryLast).reverse(), paths.toSorted(summaryLast)];
-  const moves = [
-    ...old.map((path, index) => [join(target, path), join(staging, `old-${index}`)]),
-    ...fresh.map((path) => [join(staging, "new", path), join(target, path)]),
-    [join(staging, "new", MANIFEST), join(target, MANIFEST)],
-  ];
-  // Meanwhile the manifest lists both, so that after a kill the next command still knows which files are ours.
-  writeFileSync(join(staging, MANIFEST), [...ours.values(), manifest].join(""));
-  renameSync(join(staging, MANIFEST), join(target, MANIFEST));
-  for (const parent of new Set(fresh.flatMap(parentsOf))) mkdirSync(join(target, parent), { recursive: true });
-  let done = 0;
-  try {
-    for (; done < moves.length; done++) renameSync(moves[done][0], moves[done][1]);
-  } catch (error) {
-    for (const [from, to] of moves.slice(0, done).reverse()) renameSync(to, from);
-    throw error;
-  }
-  for (const parent of [...new Set(old.flatMap(parentsOf))].reverse()) tidy(() => rmdirSync(join(target, parent)));
 }

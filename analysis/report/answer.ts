@@ -1,8 +1,6 @@
-import type { Unit } from "../../sim/metrics/catalog.js";
-import type { Objective } from "../../sim/scenario/schema/rule.js";
 import type { Finding, ObjectiveResult, Rank } from "../summary.js";
 import { changesOf } from "./changes.js";
-import { formatAgainst, unitOf } from "./format.js";
+import { formatWorst } from "./format.js";
 import type { Entry, View } from "./view.js";
 
 // The parts of the answer that the page and the Markdown word alike.
@@ -28,11 +26,7 @@ export function caseChanges(view: View, inCase: string): string[] {
 
 /** What an objective's worst run measured. */
 export function worstOf({ scenario, result }: Entry, objective: ObjectiveResult): string {
-  const rule: Objective = scenario.slo[result.slo.indexOf(objective)];
-  const unit: Unit = unitOf(`${rule.subject}.${rule.metric}`);
-  if (objective.worst === null) return unit === "ms" && rule.of !== "service" ? "too many failed" : "no value";
-  if (unit === "flag") return objective.worst === 1 ? "yes" : "no";
-  return formatAgainst(objective.worst, rule.value, unit);
+  return formatWorst(objective, scenario.slo[result.slo.indexOf(objective)]);
 }
 
 /** A variant's findings, those of the most telling case first. */

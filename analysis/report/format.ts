@@ -1,6 +1,8 @@
 import { describeMetric, type Unit } from "../../sim/metrics/catalog.js";
+import { timelyShareOf } from "../../sim/scenario/objectives.js";
+import type { Objective } from "../../sim/scenario/schema/rule.js";
 import { formatTime } from "../../sim/scenario/units.js";
-import type { Interval } from "../summary.js";
+import type { Interval, ObjectiveResult } from "../summary.js";
 
 /** Stands for a figure that has no value, which must never read as 0. */
 export const NO_VALUE = "–";
@@ -107,6 +109,14 @@ export function formatAgainst(value: Value, bound: number, unit: Unit): string {
     if (text !== formatValue(bound, unit, more)) return text;
   }
   return formatValue(value, unit);
+}
+
+/** What an objective's worst run measured. */
+export function formatWorst({ worst }: ObjectiveResult, rule: Objective): string {
+  const unit = unitOf(`.${rule.metric}`);
+  if (worst === null) return timelyShareOf(rule) === null ? "no value" : "too many failed";
+  if (unit === "flag") return worst === 1 ? "yes" : "no";
+  return formatAgainst(worst, rule.value, unit);
 }
 
 /** `99.4% to 99.6%`; empty if there is no interval, or its ends read the same. */

@@ -37,12 +37,12 @@ export const CAUSE_COLORS: Record<CauseName, string> = {
   error: "#882255",
   queue_full: "#8c510a",
   queue_timeout: "#d8b365",
-  rate_limited: "#b2a0e0",
+  rate_limited: "#55606e",
   shed: COLORS.olive,
   breaker_open: COLORS.yellow,
   no_upstream: "#5544aa",
   pool_timeout: COLORS.pink,
-  unfinished: "#666666",
+  unfinished: "#999999",
 };
 export const OK_COLOR = "#a9d3ee";
 export const DEGRADED_COLOR = "#5fa3cf";

@@ -76,6 +76,7 @@ function ranking(view: View): Section {
   const { summary, cases } = view;
   const several = cases.length > 1;
   const across = cases.length <= CASES_ACROSS ? cases : [];
+  const hasBars = across.length < CASES_ACROSS - 1;
   const least =
     min(
       summary.ranking.map((rank) => worstEntryOf(view, rank).success),
@@ -90,7 +91,8 @@ function ranking(view: View): Section {
       ...(across.length > 0 ? perCase : [casesHeld(view, rank)]),
       ...(several ? [rank.worst_case] : []),
       figureOf(worst.success, "share"),
-      html`${intervalBar(worst.success, floor)}${place === summary.ranking.length - 1 && html`<small><span>${formatShare(floor)}</span><span>100%</span></small>`}`,
+      hasBars &&
+        html`${intervalBar(worst.success, floor)}${place === summary.ranking.length - 1 && html`<small><span>${formatShare(floor)}</span><span>100%</span></small>`}`,
       figureOf(worst.p99Ms, "ms"),
     ];
   });

@@ -81,7 +81,7 @@ select, button { min-width: 0; max-width: 240px; padding: 5px 8px; border: 1px s
 .tile.ejected { border: 2px dashed ${STATE_COLORS.ejected}; }
 
 @media screen and (prefers-color-scheme: dark) {
-  .area [aria-label="line"], .legend i:not(.box) { filter: brightness(1.3); }
+  .area [aria-label="line"]:not([stroke-dasharray]), .legend i:not(.box, .dashed) { filter: brightness(1.3); }
 }
 @media screen { .other-case { display: none; } }
 @media screen and (max-width: 760px) {
@@ -92,7 +92,8 @@ select, button { min-width: 0; max-width: 240px; padding: 5px 8px; border: 1px s
   .player { top: 78px; gap: 8px; }
   .player label span, .interval, .interval + small { display: none; }
   .zones, .tiles { grid-template-columns: repeat(auto-fit, minmax(96px, 1fr)); }
-  .change { display: none; }
+  .change, .mix { display: none; }
+  td.number small { white-space: normal; }
   #objectives td small { display: block; margin: 0; white-space: normal; }
   #assumptions thead { display: none; }
   #assumptions tbody th, #assumptions td { display: block; width: auto; }

@@ -1,9 +1,7 @@
-import { describeMetric } from "../../../sim/metrics/catalog.js";
-import { timelyShareOf } from "../../../sim/scenario/objectives.js";
 import type { Scenario } from "../../../sim/scenario/scenario.js";
 import type { Comparison, ObjectiveResult, Result } from "../../summary.js";
 import { proofOf } from "../../verdict.js";
-import { formatAgainst } from "../format.js";
+import { formatWorst } from "../format.js";
 import type { Figure } from "./figures.js";
 import { gridTable, heading } from "./subjects.js";
 import { type TableCell, table } from "./table.js";
@@ -11,11 +9,6 @@ import { paragraph } from "./text.js";
 
 /** As many rules as fit side by side. */
 const RULES_IN_A_TABLE = 3;
-
-function worstOf({ worst }: ObjectiveResult, rule: Scenario["slo"][number]): string {
-  if (worst === null) return timelyShareOf(rule) === null ? "no value" : "too many failed";
-  return formatAgainst(worst, rule.value, describeMetric(`.${rule.metric}`)?.unit ?? "ratio");
-}
 
 function standing({ holds, runs_held }: ObjectiveResult, runs: number): { text: string; tone: "good" | "bad" } {
   return {
@@ -46,7 +39,7 @@ function listed(result: Result, scenario: Scenario, runs: number): string {
         objective.rule,
         { text: objective.holds ? "holds" : "BROKEN", tone: held.tone },
         held,
-        worstOf(objective, scenario.slo[index]),
+        formatWorst(objective, scenario.slo[index]),
       ];
     }),
   );
@@ -62,7 +55,7 @@ function sideBySide({ summary: { results, runs }, cells }: Comparison): string[]
         const rule = scenarios.get(result)?.slo[index];
         if (!rule) return "";
         const { text, tone } = standing(result.slo[index], runs);
-        return { text: `${text}  ${worstOf(result.slo[index], rule)}`, tone };
+        return { text: `${text}  ${formatWorst(result.slo[index], rule)}`, tone };
       },
     }),
   );
