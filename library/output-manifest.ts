@@ -1,5 +1,5 @@
-import { createHash } from "node:crypto";
-import { lstatSync, readdirSync, readFileSync, type Stats } from "node:fs";
+import { createHash, type Hash } from "node:crypto";
+import { closeSync, lstatSync, openSync, readdirSync, readFileSync, readSync, type Stats } from "node:fs";
 import { join } from "node:path";
 
 /** Lists what Brownout wrote to a folder, in the format of `sha256sum`. A file is ours only while it matches. */
@@ -7,8 +7,25 @@ export const MANIFEST = ".brownout.sha256";
 
 const ENTRY = /^([0-9a-f]{64}) {2}(.+)$/;
 
+function lineOf(path: string, hash: Hash): string {
+  return `${hash.digest("hex")}  ${path}\n`;
+}
+
 export function manifestLine(path: string, content: string | Uint8Array): string {
-  return `${createHash("sha256").update(content).digest("hex")}  ${path}\n`;
+  return lineOf(path, createHash("sha256").update(content));
+}
+
+/** Reads a little at a time: the earlier result is as large as the one that is in memory. */
+function manifestLineOnDisk(folder: string, path: string): string {
+  const [hash, chunk] = [createHash("sha256"), Buffer.allocUnsafe(65_536)];
+  const file = openSync(join(folder, path), "r");
+  try {
+    for (let bytes = readSync(file, chunk); bytes > 0; bytes = readSync(file, chunk))
+      hash.update(chunk.subarray(0, bytes));
+  } finally {
+    closeSync(file);
+  }
+  return lineOf(path, hash);
 }
 
 export function statOf(path: string): Stats | undefined {
@@ -44,7 +61,7 @@ export function ownershipOf(folder: string): Ownership {
     const leadsOut = path.split(/[/\\]/).some((part) => part === ".." || part === "");
     const stat = leadsOut || blockedParent(folder, path) ? undefined : statOf(join(folder, path));
     if (!stat) continue;
-    const line = stat.isFile() ? manifestLine(path, readFileSync(join(folder, path))) : "";
+    const line = stat.isFile() ? manifestLineOnDisk(folder, path) : "";
     if (listed.has(line)) ownership.ours.set(path, line);
     else ownership.edited.push(path);
   }
