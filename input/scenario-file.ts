@@ -7,7 +7,7 @@ import { shippedFile, shippedNames } from "./scenario-names.js";
 import { readLocated } from "./scenario-text.js";
 import { inlineTraffic, type TrafficFiles } from "./scenario-traffic.js";
 import { type Diagnostic, InputError, type Position } from "./source.js";
-import { readUpTo } from "./text-file.js";
+import { readUpTo, whyUnreadable } from "./text-file.js";
 
 export const SCENARIO_BYTES_MAX = 4 * 1024 * 1024;
 
@@ -48,13 +48,12 @@ async function readText(file: string): Promise<string> {
   try {
     return await readUpTo(file, SCENARIO_BYTES_MAX);
   } catch (error) {
-    throw new UserError(`${file}: ${whyUnreadable(file, error as NodeJS.ErrnoException)}`);
+    const isAbsent = (error as NodeJS.ErrnoException).code === "ENOENT";
+    throw new UserError(`${file}: ${isAbsent ? whyAbsent(file) : whyUnreadable(error)}`);
   }
 }
 
-function whyUnreadable(file: string, error: NodeJS.ErrnoException): string {
-  if (error.code === "EISDIR") return "This is a folder. Name the scenario file in it.";
-  if (error.code !== "ENOENT") return `This file cannot be read (${error.message}).`;
+function whyAbsent(file: string): string {
   const nearest = suggest(file, shippedNames());
   const hint = nearest.startsWith(" Did") ? nearest : " `brownout list` shows the shipped ones.";
   return `There is no such file, and no shipped scenario of that name.${hint}`;

@@ -11,3 +11,11 @@ export async function readUpTo(file: string, bytesMax: number): Promise<string> 
   }
   return Buffer.concat(chunks).toString("utf8");
 }
+
+/** Why a file could not be opened or read. What is not the system's error is a bug, and is thrown again. */
+export function whyUnreadable(error: unknown): string {
+  const { code, message } = error as NodeJS.ErrnoException;
+  if (code === undefined) throw error;
+  if (code === "EISDIR") return "This is a folder. Name a file in it.";
+  return code === "ENOENT" ? "There is no such file." : `This file cannot be read (${message}).`;
+}

@@ -4,6 +4,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { formatValue } from "../analysis/report/format.js";
 import { type Column, type TableRow, table } from "../analysis/report/terminal/table.js";
+import { EXIT } from "../cli/exit.js";
 import { note, print } from "../cli/print.js";
 import { UserError } from "../sim/kernel/errors.js";
 import { CASES, type Case } from "./cases.js";
@@ -78,9 +79,9 @@ async function validate(names: string[], signal: AbortSignal): Promise<boolean> 
 const interrupt = new AbortController();
 for (const name of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(name, () => interrupt.abort());
 try {
-  process.exitCode = (await validate(process.argv.slice(2), interrupt.signal)) ? 0 : 99;
+  process.exitCode = (await validate(process.argv.slice(2), interrupt.signal)) ? EXIT.ok.code : EXIT.objective.code;
 } catch (error) {
   if (!interrupt.signal.aborted && !(error instanceof UserError)) throw error;
   note(interrupt.signal.aborted ? "Interrupted." : (error as UserError).message);
-  process.exitCode = interrupt.signal.aborted ? 105 : 104;
+  process.exitCode = interrupt.signal.aborted ? EXIT.interrupt.code : EXIT.input.code;
 }

@@ -1,5 +1,5 @@
 import { isMap } from "../../sim/scenario/paths.js";
-import { readUpTo } from "../text-file.js";
+import { readUpTo, whyUnreadable } from "../text-file.js";
 import { isManifest, readKubernetes } from "./kubernetes/index.js";
 import { type Log, refuse, startOf } from "./log.js";
 import { readNginx } from "./nginx/index.js";
@@ -7,7 +7,7 @@ import { isDump } from "./nginx/tree.js";
 import type { App, Upstream, Workload } from "./parts.js";
 import { layersOfProperties, layersOfYaml } from "./spring/files.js";
 import { isSpring, readSpring, type SpringFile } from "./spring/index.js";
-import { FILE_BYTES_MAX, type Source, sourceOf, whyUnreadable } from "./text.js";
+import { FILE_BYTES_MAX, type Source, sourceOf } from "./text.js";
 import { documentsOf, type YamlDocument } from "./yaml.js";
 
 export interface ReadOptions {

@@ -20,10 +20,3 @@ export function sourceOf(file: string, saved: string): Source {
     refuse(startOf(file), "This is not UTF-8 text; it may be UTF-16 or binary. Save it as UTF-8.");
   return { file, text: saved.replace(/^\ufeff+/, "").replace(saved.includes("\n") ? /\r\n/g : /\r/g, "\n") };
 }
-
-export function whyUnreadable(error: unknown): string {
-  const { code } = error as NodeJS.ErrnoException;
-  if (code === undefined) throw error;
-  if (code === "EISDIR") return "This is a folder. Name the files in it.";
-  return code === "ENOENT" ? "There is no such file." : `This file cannot be read (${code}).`;
-}

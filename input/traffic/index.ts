@@ -23,7 +23,7 @@ function readerOf(head: string): Reader | undefined {
   return table && ((reading) => readRateTable(reading, table));
 }
 
-function whyUnreadable(head: string): string {
+function whyNoFormatFits(head: string): string {
   if (head.trim() === "") return "The file is empty.";
   if (head.includes("\0")) return "This is not UTF-8 text. Save it as CSV in UTF-8; a packed log must end in .gz.";
   if (/<testResults\b/.test(head)) return "This is JMeter's XML. Save with jmeter.save.saveservice.output_format=csv.";
@@ -35,7 +35,7 @@ function whyUnreadable(head: string): string {
 export async function readTraffic(file: string, options: TrafficOptions = {}): Promise<Traffic> {
   const reading: Reading = new Reading(file, options);
   const head = await headOf(reading);
-  const read = readerOf(head) ?? reading.refuse(whyUnreadable(head));
+  const read = readerOf(head) ?? reading.refuse(whyNoFormatFits(head));
   const recording = await read(reading);
   const stages = stagesOf(recording, reading);
   if (stages.length === 1 && stages[0].rate === "0/s") reading.warn("The rate is 0 throughout: nothing is sent.");

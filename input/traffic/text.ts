@@ -2,6 +2,7 @@ import { createReadStream } from "node:fs";
 import { stat } from "node:fs/promises";
 import { pipeline } from "node:stream";
 import { createGunzip } from "node:zlib";
+import { whyUnreadable } from "../text-file.js";
 import { lineStart, type Reading } from "./traffic.js";
 
 const HEAD_LENGTH = 32_768;
@@ -9,16 +10,11 @@ const WHOLE_LENGTH_MAX = 32 * 2 ** 20;
 export const LINE_LENGTH_MAX = 2 ** 20;
 export const LINE_END = /\r\n?|\n/;
 
-const FILE_ERRORS: Record<string, string> = {
-  ENOENT: "There is no such file.",
-  EACCES: "There is no permission to read this file.",
-};
-
 /** The file's text in pieces, unpacked if its name ends in `.gz`. */
 export async function* piecesOf(reading: Reading): AsyncGenerator<string> {
   const { file } = reading;
   try {
-    if (!(await stat(file)).isFile()) throw new Error("it is not a regular file");
+    if (!(await stat(file)).isFile()) reading.refuse("This is not a regular file, so it cannot be replayed.");
     const stored = createReadStream(file);
     // `pipeline` passes a failure on to the last stream, where the loop below meets it.
     const bytes = /\.gz$/i.test(file) ? pipeline(stored, createGunzip(), () => {}) : stored;
@@ -28,8 +24,7 @@ export async function* piecesOf(reading: Reading): AsyncGenerator<string> {
       isFirst = false;
     }
   } catch (error) {
-    const { code = "", message } = error as NodeJS.ErrnoException;
-    reading.refuse(FILE_ERRORS[code] ?? `The file cannot be read: ${message}.`);
+    reading.refuse(whyUnreadable(error));
   }
 }
 

@@ -133,7 +133,7 @@ test("the command prints the scenario alone on stdout, reads standard input, and
   expect([good.status, parse(good.stdout).name]).toEqual([0, "app"]);
   expect(good.stderr).toMatch(/^stdin:4:\d+: not modelled: `mirror`/);
   const bad = brownout(SHOP, ["import", "conf.d"]);
-  expect([bad.status, bad.stdout, bad.stderr]).toEqual([104, "", "conf.d: This is a folder. Name the files in it.\n"]);
+  expect([bad.status, bad.stdout, bad.stderr]).toEqual([104, "", "conf.d: This is a folder. Name a file in it.\n"]);
 });
 
 test("an ambiguous date names the flag, and the output folder replays the result without the traffic file", () => {

@@ -1,4 +1,5 @@
 import { ValueError } from "../../../sim/scenario/units.js";
+import { addressOf, passTargetOf } from "./address.js";
 import {
   anyText,
   firstOf,
@@ -18,23 +19,6 @@ import type { Directive } from "./parse.js";
 // The directives whose arguments have a form of their own. Each function throws `ValueError` where NGINX objects.
 
 export const PROTOCOLS = ["proxy", "fastcgi", "uwsgi", "scgi", "grpc", "memcached"];
-
-export interface Address {
-  /** Without a path or credentials, so it is safe to show. */
-  label: string;
-  /** Set for a DNS name, which can stand for any number of addresses. */
-  host?: string;
-}
-
-export function addressOf(text: string): Address {
-  if (/^unix:./i.test(text)) return { label: text.split(":")[1].split("/").at(-1) || "socket" };
-  const [, host, port] = /^(\[[\da-f:.]+\]|[\p{L}\p{M}\p{N}_.-]+)(?::(\d+))?$/iu.exec(text) ?? [];
-  if (host === undefined || Number(port) < 1 || Number(port) > 65_535) {
-    invalid(text, "Expected an address: HOST, HOST:PORT or unix:PATH.");
-  }
-  const isName = !/^(\[|[\d.]+$|localhost$)/i.test(host);
-  return { label: text.replace(/[[\]]/g, ""), host: isName ? host.toLowerCase() : undefined };
-}
 
 const SERVER = {
   weight: wholeNumber(1),
@@ -172,18 +156,6 @@ export function locationOf({ args }: Directive): { modifier: string; path: strin
     return { modifier: oneOf("=", "^~", "~", "~*")(args[0], "A location's modifier"), path: args[1] };
   const modifier = /^(=|~\*|~|@)?/.exec(args[0])?.[0] ?? "";
   return { modifier, path: args[0].slice(modifier === "@" ? 0 : modifier.length) };
-}
-
-/** Where a `*_pass` sends requests. Whatever follows the address is dropped, as are credentials before it. */
-export function passTargetOf(name: string, url: string): { address: string; hasCredentials: boolean } {
-  const scheme = /^[a-z]+:\/\//i.exec(url)?.[0] ?? "";
-  if (name === "proxy_pass" && !/^https?:/i.test(scheme) && !url.includes("$")) {
-    throw new ValueError("`proxy_pass` needs a URL that begins with http:// or https://.");
-  }
-  const rest = url.slice(scheme.length);
-  if (/^unix:\//i.test(rest)) return { address: rest.split(":", 2).join(":"), hasCredentials: false };
-  const hasCredentials = /^[^/]*[@:]/.test(rest) && rest.includes("@") && !/^[^@/]*:\d+\//.test(rest);
-  return { address: rest.slice(hasCredentials ? rest.lastIndexOf("@") + 1 : 0).split(/[/?]/)[0], hasCredentials };
 }
 
 function checkPass({ name, args }: Directive): void {

@@ -1,6 +1,7 @@
 import { ValueError } from "../../../sim/scenario/units.js";
 import { type Log, placeText, TEMPLATE } from "../log.js";
-import { type Address, addressOf, errorPageOf, locationOf, PROTOCOLS, passTargetOf } from "./forms.js";
+import { type Address, addressOf, passTargetOf } from "./address.js";
+import { errorPageOf, locationOf, PROTOCOLS } from "./forms.js";
 import type { Directive } from "./parse.js";
 import { locationFor, type Scope } from "./scope.js";
 

@@ -1,7 +1,8 @@
 import { existsSync, readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
+import { whyUnreadable } from "../../text-file.js";
 import { refuse, startOf } from "../log.js";
-import { checkSize, type Source, sourceOf, whyUnreadable } from "../text.js";
+import { checkSize, type Source, sourceOf } from "../text.js";
 
 /** Where included files come from: the disk, or the output of `nginx -T`. */
 export interface Tree {
