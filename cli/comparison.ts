@@ -1,7 +1,7 @@
 import { shellWord } from "../analysis/report/shell.js";
 import type { Result } from "../analysis/summary.js";
 import type { LoadedScenario } from "../input/scenario-file.js";
-import { filesOf } from "../library/results.js";
+import { filesOf, loadWriters } from "../library/results.js";
 import { cellFlagsOf, namesFor, type Outcome } from "../library/run.js";
 import type { RunOptions } from "../library/session.js";
 import type { RunFlags } from "./flags.js";
@@ -38,6 +38,7 @@ export function performComparison(
       const { comparisonText } = await import("../analysis/report/terminal/comparison.js");
       return comparisonText(outcome, (result, seed) => replayOf(outcome, result, seed));
     },
+    preload: loadWriters,
     files: filesOf,
   });
 }

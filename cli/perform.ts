@@ -24,6 +24,8 @@ export interface Task<T> {
   /** What `--quiet` prints. */
   answer(result: T): string;
   text(result: T): string | Promise<string>;
+  /** Loads what `files` needs, while the last runs are under way. */
+  preload?(): Promise<unknown>;
   /** `command` repeats the result, and holds nothing that depends on where it ran. */
   files(result: T, command: string): Promise<OutputFiles>;
 }
@@ -42,6 +44,8 @@ export async function perform<T>(sources: string[], flags: RunFlags, task: Task<
   }
   function onProgress(done: number, total: number): void {
     if (done === total) holdYoungHeap();
+    // If this fails, so will `files`, where the error belongs.
+    if (folder !== false && done > 0 && done === Math.floor(total * 0.9)) task.preload?.().catch(() => {});
     progress.update(done, total);
   }
   const result = await interruptible((signal) =>

@@ -1,4 +1,6 @@
 import { isScalar, visit, Document as YamlDocument } from "yaml";
+import type * as Report from "../analysis/report/comparison-files.js";
+import type * as Csv from "../analysis/report/csv.js";
 import type { OutputFiles } from "../analysis/report/files.js";
 import { jsonFile } from "../analysis/report/json.js";
 import { shellLine } from "../analysis/report/shell.js";
@@ -23,14 +25,15 @@ export function scenarioYaml(document: Document, comment?: string): string {
   return yaml.toString({ lineWidth: 0 });
 }
 
+/** The code that `filesOf` needs, which takes a tenth of a second to load. */
+export function loadWriters(): Promise<[typeof Report, typeof Csv]> {
+  return Promise.all([import("../analysis/report/comparison-files.js"), import("../analysis/report/csv.js")]);
+}
+
 /** The output folder's content. */
 export async function filesOf(outcome: Outcome): Promise<OutputFiles> {
   const { summary, cells, documents, command } = outcome;
-  const { runsCsv, seriesCsv } = await import("../analysis/report/csv.js");
-  // These come first, so that the memory which making them takes is free again for the charts.
-  const files: OutputFiles = new Map();
-  files.set("summary.json", jsonFile(summary)).set("runs.csv", runsCsv(summary)).set("series.csv", seriesCsv(summary));
-  const { comparisonReport } = await import("../analysis/report/comparison-files.js");
+  const [{ comparisonReport }, { runsCsv, seriesCsv }] = await loadWriters();
   const report = comparisonReport({ summary, cells }, command, (result) => {
     const file = fileNameOf(outcome.origins[summary.results.indexOf(result)].scenario);
     return shellLine([
@@ -41,6 +44,9 @@ export async function filesOf(outcome: Outcome): Promise<OutputFiles> {
       ...outcome.flags,
     ]);
   });
+  // The pictures are drawn on other threads meanwhile.
+  const files: OutputFiles = new Map();
+  files.set("summary.json", jsonFile(summary)).set("runs.csv", runsCsv(summary)).set("series.csv", seriesCsv(summary));
   for (const [name, document] of documents) {
     files.set(name, scenarioYaml(document, `To get this result again with Brownout ${summary.version}: ${command}`));
   }

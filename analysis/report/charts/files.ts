@@ -23,15 +23,13 @@ export function fileStem(text: string, taken: Set<string> = new Set()): string {
 /** `charts/NAME.svg` and `charts/NAME.png` for each. Names may be users' text. */
 export async function chartFiles(charts: Iterable<{ name: string; svg: string }>): Promise<OutputFiles> {
   const taken = new Set<string>();
-  const files: OutputFiles = new Map();
-  let drawing: Promise<unknown> | undefined;
-  for (const { name, svg } of charts) {
-    const stem = fileStem(name, taken);
-    // One picture at a time, while the next chart is made.
-    await drawing;
-    files.set(`charts/${stem}.svg`, svg);
-    drawing = chartPng(svg).then((png) => files.set(`charts/${stem}.png`, png));
-  }
-  await drawing;
-  return files;
+  // Other threads draw each picture while the next chart is made.
+  const pairs = Array.from(charts, async ({ name, svg }): Promise<[string, string | Uint8Array][]> => {
+    const path = `charts/${fileStem(name, taken)}`;
+    return [
+      [`${path}.svg`, svg],
+      [`${path}.png`, await chartPng(svg)],
+    ];
+  });
+  return new Map((await Promise.all(pairs)).flat());
 }

@@ -8,7 +8,7 @@ const HANGUL = /\p{Script=Hangul}/u;
 const BEYOND_PACKAGED_FONTS = /[^\s -\u04ff\u1e00-\u22ff\u25a0-\u25ff\u2713\u2717\ufffd\p{Script=Hangul}]/u;
 const ZOOM = 1.25;
 /** Characters of SVG. Each thread that has drawn keeps some 5 MB, which a small picture does not repay. */
-const WORTH_A_THREAD = 50_000;
+const WORTH_A_THREAD = 25_000;
 
 /** Draws with packaged fonts, so a bare container gives the same picture. Other fonts load only if the text needs them. */
 export async function chartPng(svg: string): Promise<Uint8Array> {
