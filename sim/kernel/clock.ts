@@ -29,7 +29,7 @@ class Loan {
   subject: unknown = null;
   readonly appointment: AnyAppointment = new Appointment<Loan>(fireLoan, this);
   constructor(
-    readonly timer: Timer,
+    readonly serial: number,
     readonly lender: Records<Loan>,
   ) {}
 }
@@ -45,7 +45,7 @@ const RANK_GAP = 2 ** 48;
 /** Simulated time, in milliseconds. At one instant ranked timers fire first, then the rest in the order set. */
 export class Clock extends Agenda {
   private stopped = false;
-  private readonly loans: Records<Loan> = new Records((count) => new Loan(count + 1, this.loans));
+  private readonly loans: Records<Loan> = new Records((serial) => new Loan(serial, this.loans));
   private readonly lists = new TimerLists<AnyAction>();
   private readonly instant = this.lists.newList();
   /** False only if the instant's list is empty. */
@@ -65,7 +65,7 @@ export class Clock extends Agenda {
     loan.action = action;
     loan.subject = subject;
     this.set(loan.appointment, dueMs);
-    return loan.timer;
+    return loan.serial + 1;
   }
 
   after<T>(delayMs: number, action: Action<T>, subject: T): Timer {

@@ -1,26 +1,40 @@
-/** Hands out records and takes them back, so that a run in steady state allocates nothing. */
-export class Records<T> {
+/** A record that knows how many were made before it. */
+export interface Numbered {
+  readonly serial: number;
+}
+
+/** So many records are always at hand, however few are in use. */
+const AT_HAND_MIN = 64;
+
+/**
+ * Hands out records and takes them back, so that a run in steady state allocates nothing.
+ *
+ * Those that a burst brought about are shelved once it is over. Left in use, they would spread the work over all the
+ * memory that the burst took, which makes the rest of the run up to twice as slow.
+ */
+export class Records<T extends Numbered> {
   /** Every record ever made, in use or not. */
   readonly all: T[] = [];
-  private readonly spare: T[] = [];
-  private spareCount = 0;
+  inUse = 0;
+  private readonly atHand: T[] = [];
+  private atHandCount = 0;
+  private readonly shelved: T[] = [];
 
-  /** `make` is told how many exist already, so that it can enforce a limit. */
-  constructor(private readonly make: (count: number) => T) {}
-
-  get inUse(): number {
-    return this.all.length - this.spareCount;
-  }
+  /** `make` is given the record's serial number, and can enforce a limit by it. */
+  constructor(private readonly make: (serial: number) => T) {}
 
   take(): T {
-    return this.spareCount > 0 ? this.spare[--this.spareCount] : this.grow();
+    this.inUse++;
+    return this.atHandCount > 0 ? this.atHand[--this.atHandCount] : this.fetch();
   }
 
   free(record: T): void {
-    this.spare[this.spareCount++] = record;
+    if (record.serial < 2 * --this.inUse + AT_HAND_MIN) this.atHand[this.atHandCount++] = record;
+    else this.shelved.push(record);
   }
 
-  private grow(): T {
+  private fetch(): T {
+    if (this.shelved.length > 0) return this.shelved.pop() as T;
     const record = this.make(this.all.length);
     this.all.push(record);
     return record;

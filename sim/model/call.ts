@@ -87,4 +87,6 @@ export class Call implements Linked<Call> {
   tried: Peer[] | null = null;
   /** Set while a proxy cache's fetch or waiter goes on after its client has left. */
   deserted = false;
+
+  constructor(readonly serial: number) {}
 }

@@ -17,9 +17,9 @@ export class Calls {
   readonly records: Records<Call>;
 
   constructor(onGrow: () => void) {
-    this.records = new Records(() => {
+    this.records = new Records((serial) => {
       onGrow();
-      return new Call();
+      return new Call(serial);
     });
   }
 

@@ -51,9 +51,9 @@ export class Run {
     );
     this.wall = new WallClock(phaseMsOf(seed));
     this.calls = new Calls(() => this.checkRecords());
-    this.tasks = new Records(() => {
+    this.tasks = new Records((serial) => {
       this.checkRecords();
-      return new Task();
+      return new Task(serial);
     });
     this.books = new Books(scenario, this.clock, keepsSeries);
     this.network = new Network(scenario);

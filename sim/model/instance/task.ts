@@ -73,6 +73,8 @@ export class Task implements Linked<Task> {
   status = 0;
   degraded = PLAIN;
   ageMs = -1.5;
+
+  constructor(readonly serial: number) {}
 }
 
 function onWaited(task: Task): void {
