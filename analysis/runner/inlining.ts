@@ -4,17 +4,17 @@ import type { Scenario } from "../../sim/scenario/scenario.js";
 
 /** Below this, the longer compiling costs more than it saves. */
 const LONG_JOB_STEPS = 8_000_000;
-const BUDGET_BYTES = 4000;
+const BUDGETS = "--max-inlined-bytecode-size-cumulative=6000 --max-inlined-bytecode-size-absolute=20000";
 
 let isRaised = false;
 
 /**
- * A request passes through dozens of small functions. Letting V8 inline four times as much of them saves up to a
+ * A request passes through dozens of small functions. Letting V8 inline several times as much of them saves up to a
  * quarter of a long job. The setting holds for the whole process, and changes no result.
  */
 export function inlineMoreFor(scenario: Scenario): void {
   if (isRaised) return;
   const steps = [...expectedStepsOf(scenario).values()].reduce((sum, count) => sum + count, 0);
   isRaised = steps * scenario.runs >= LONG_JOB_STEPS;
-  if (isRaised) setFlagsFromString(`--max-inlined-bytecode-size-cumulative=${BUDGET_BYTES}`);
+  if (isRaised) setFlagsFromString(BUDGETS);
 }

@@ -1,5 +1,6 @@
 import { assert } from "./errors.js";
 import { Heap } from "./heap.js";
+import type { Pooled } from "./records.js";
 
 /** What a timer does. Made once at set-up; the subject says for whom. */
 export type Action<T> = (subject: T) => void;
@@ -9,7 +10,7 @@ const FAR = -2;
 const ASIDE = -3;
 
 /** A timer that its owner keeps and sets again and again, which is the cheapest kind. */
-export class Appointment<T = never> {
+export class Appointment<T = never> implements Pooled {
   /** Infinite while it is not set. */
   dueMs = Infinity;
   /** Of two that are due at once, the lower fires first. */
@@ -19,11 +20,19 @@ export class Appointment<T = never> {
   /** Its entry in the heap, if it has one, and that entry's time. The entry may be left over from an earlier setting. */
   entry = 0;
   entryMs = 0.5;
+  /** Whether the clock takes it back when it fires. */
+  isLent = false;
+  nextSpare: Pooled | null = null;
+  subject: T;
 
+  /** With no `subject` it is its own, for a record that is a timer as well. `serial` is for one that is pooled. */
   constructor(
     public action: Action<T>,
-    public subject: T,
-  ) {}
+    subject: T | null,
+    readonly serial: number = 0,
+  ) {
+    this.subject = subject ?? (this as unknown as T);
+  }
 
   get isSet(): boolean {
     return this.slot !== UNSET;

@@ -24,20 +24,10 @@ export class Lane {
 }
 
 /** An appointment that the clock lends for one firing. */
-class Loan {
-  action: AnyAction = () => {};
-  subject: unknown = null;
-  readonly appointment: AnyAppointment = new Appointment<Loan>(fireLoan, this);
-  constructor(
-    readonly serial: number,
-    readonly lender: Records<Loan>,
-  ) {}
-}
-
-function fireLoan(loan: Loan): void {
-  const { action } = loan;
-  loan.lender.free(loan);
-  action(loan.subject as never);
+function newLoan(serial: number): AnyAppointment {
+  const loan = new Appointment(() => {}, null, serial);
+  loan.isLent = true;
+  return loan;
 }
 
 const RANK_GAP = 2 ** 48;
@@ -45,7 +35,7 @@ const RANK_GAP = 2 ** 48;
 /** Simulated time, in milliseconds. At one instant ranked timers fire first, then the rest in the order set. */
 export class Clock extends Agenda {
   private stopped = false;
-  private readonly loans: Records<Loan> = new Records((serial) => new Loan(serial, this.loans));
+  private readonly loans = new Records(newLoan);
   private readonly lists = new TimerLists<AnyAction>();
   private readonly instant = this.lists.newList();
   /** False only if the instant's list is empty. */
@@ -64,7 +54,7 @@ export class Clock extends Agenda {
     const loan = this.loans.take();
     loan.action = action;
     loan.subject = subject;
-    this.set(loan.appointment, dueMs);
+    this.set(loan, dueMs);
     return loan.serial + 1;
   }
 
@@ -72,10 +62,17 @@ export class Clock extends Agenda {
     return this.at(this.nowMs + delayMs, action, subject);
   }
 
+  /** Gives a timer from `at` or `after` another job. It keeps its time and its turn. */
+  handOver<T>(timer: Timer, action: Action<T>, subject: T): void {
+    const loan = this.loans.all[timer - 1];
+    loan.action = action;
+    loan.subject = subject;
+  }
+
   /** Fires before the ordinary timers of its instant, and before those of a lower `rank` (1 to 8). */
   ranked(rank: number, dueMs: number, action: () => void): Timer {
     const timer = this.at(dueMs, action, null);
-    const { appointment } = this.loans.all[timer - 1];
+    const appointment = this.loans.all[timer - 1];
     appointment.order -= rank * RANK_GAP;
     this.place(appointment);
     return timer;
@@ -111,7 +108,7 @@ export class Clock extends Agenda {
     if (timer < 0) this.lists.remove(-timer);
     else if (timer > 0) {
       const loan = this.loans.all[timer - 1];
-      this.unset(loan.appointment);
+      this.unset(loan);
       this.loans.free(loan);
     }
     return NO_TIMER;
@@ -135,6 +132,7 @@ export class Clock extends Agenda {
       if (dueMs > this.nowMs) eventsAtInstant = 0;
       this.nowMs = dueMs;
       this.takeFirst(next);
+      if (next.isLent) this.loans.free(next);
       // Two calls, so that the engine sees that the first always has the same target, and inlines it.
       if (next === this.favourite) action(next.subject);
       else action(next.subject);

@@ -1,6 +1,7 @@
-/** A record that knows how many were made before it. */
-export interface Numbered {
+export interface Pooled {
+  /** How many were made before it. */
   readonly serial: number;
+  nextSpare: Pooled | null;
 }
 
 /** So many records are always at hand, however few are in use. */
@@ -12,25 +13,30 @@ const AT_HAND_MIN = 64;
  * Those that a burst brought about are shelved once it is over. Left in use, they would spread the work over all the
  * memory that the burst took, which makes the rest of the run up to twice as slow.
  */
-export class Records<T extends Numbered> {
+export class Records<T extends Pooled> {
   /** Every record ever made, in use or not. */
   readonly all: T[] = [];
   inUse = 0;
-  private readonly atHand: T[] = [];
-  private atHandCount = 0;
+  private atHand: Pooled | null = null;
   private readonly shelved: T[] = [];
 
   /** `make` is given the record's serial number, and can enforce a limit by it. */
   constructor(private readonly make: (serial: number) => T) {}
 
   take(): T {
+    const record = this.atHand;
     this.inUse++;
-    return this.atHandCount > 0 ? this.atHand[--this.atHandCount] : this.fetch();
+    if (record === null) return this.fetch();
+    this.atHand = record.nextSpare;
+    return record as T;
   }
 
   free(record: T): void {
-    if (record.serial < 2 * --this.inUse + AT_HAND_MIN) this.atHand[this.atHandCount++] = record;
-    else this.shelved.push(record);
+    if (record.serial >= 2 * --this.inUse + AT_HAND_MIN) this.shelved.push(record);
+    else {
+      record.nextSpare = this.atHand;
+      this.atHand = record;
+    }
   }
 
   private fetch(): T {

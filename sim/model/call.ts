@@ -20,9 +20,10 @@ export interface Answerable {
  * One call on its way down a chain of stages. Stages that do not fork share the record; each attempt, hedge and
  * parallel branch has its own. Only its maker frees it, after it has been answered or abandoned.
  *
+ * It is its own timeout, whose action is supplied by whoever sets it: one object fewer to fetch for every request.
  * Fields that hold fractions start as one, so that the engine lays every record out the same way from the first.
  */
-export class Call implements Linked<Call> {
+export class Call extends Appointment<Call> implements Linked<Call> {
   // The request.
   /** The random number that every draw for this call is a hash of. */
   id = 0;
@@ -56,8 +57,6 @@ export class Call implements Linked<Call> {
   /** The stage that holds it, if it has not gone further down. */
   waitingAt: object | null = null;
   waitTimer: Timer = NO_TIMER;
-  /** Whoever sets it supplies its action. */
-  readonly timeout: Appointment<Call> = new Appointment<Call>(ignore, this);
   previous: Call | null = null;
   next: Call | null = null;
   parent: Call | null = null;
@@ -88,5 +87,7 @@ export class Call implements Linked<Call> {
   /** Set while a proxy cache's fetch or waiter goes on after its client has left. */
   deserted = false;
 
-  constructor(readonly serial: number) {}
+  constructor(serial: number) {
+    super(ignore, null, serial);
+  }
 }

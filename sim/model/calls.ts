@@ -68,7 +68,7 @@ export class Calls {
 
   free(call: Call): void {
     assert(
-      call.child === null && call.task === null && call.waitTimer === NO_TIMER && !call.timeout.isSet,
+      call.child === null && call.task === null && call.waitTimer === NO_TIMER && !call.isSet,
       "a call is freed only when nothing holds it",
     );
     call.maker = null;

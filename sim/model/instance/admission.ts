@@ -8,7 +8,7 @@ import type { Endpoint, ServiceConfig } from "../../scenario/schema/service.js";
 import { UNAVAILABLE } from "../calls.js";
 import { limiterIn } from "../proxy/rate-limit.js";
 import { Door, type ShedRule } from "./door.js";
-import { Gate } from "./gate.js";
+import { Gate, NO_LIMIT } from "./gate.js";
 import type { Process } from "./process.js";
 import type { Program } from "./program.js";
 import { HELD, HUNG, IN_LINE, type Task, UNREAD } from "./task.js";
@@ -52,7 +52,7 @@ export class Admission {
 
   /** The workers that `busy` is a share of: the process's, or else those of its bulkheads. */
   get workers(): number {
-    const limited = this.gate.workers < Infinity ? [this.gate] : this.gates.filter(({ workers }) => workers < Infinity);
+    const limited = this.gate.workers < NO_LIMIT ? [this.gate] : this.gates.filter(({ workers }) => workers < NO_LIMIT);
     return limited.reduce((sum, { workers }) => sum + workers, 0);
   }
 
@@ -64,8 +64,8 @@ export class Admission {
     for (const [index, work] of works.entries()) {
       const door = this.doors[index];
       const gate = this.gates[index];
-      gate.workers = work.workers ?? Infinity;
-      gate.waitingMax = config.queue?.limit ?? Infinity;
+      gate.workers = work.workers ?? NO_LIMIT;
+      gate.waitingMax = config.queue?.limit ?? NO_LIMIT;
       door.shedRules = [
         ...rulesOf(config, this.gate),
         ...(index === 0 ? [] : rulesOf(work, work.workers ? gate : this.gate)),
@@ -74,7 +74,7 @@ export class Admission {
     }
     for (const door of this.doors) {
       door.column =
-        Math.min(door.gate?.workers ?? Infinity, door.bulkhead?.workers ?? Infinity) < Infinity ? BUSY : UNLIMITED;
+        Math.min(door.gate?.workers ?? NO_LIMIT, door.bulkhead?.workers ?? NO_LIMIT) < NO_LIMIT ? BUSY : UNLIMITED;
     }
   }
 
@@ -116,7 +116,7 @@ export class Admission {
     gate.inUse--;
     // Both go back before either is served: the next request may kill the process, which must then hold nothing.
     if (bulkhead !== null) this.releaseBulkhead(task, false);
-    if (gate.line.size > 0) this.serve(gate);
+    if (gate.size > 0) this.serve(gate);
     if (bulkhead !== null) this.serve(bulkhead);
   }
 
@@ -137,7 +137,7 @@ export class Admission {
 
   /** Any one request that has no worker yet. */
   any(): Task | null {
-    return this.aside.first ?? this.gates.find(({ line }) => line.size > 0)?.line.first ?? null;
+    return this.aside.first ?? this.gates.find(({ size }) => size > 0)?.first ?? null;
   }
 
   /** Whether it holds a request that could still be served. */
@@ -176,7 +176,7 @@ export class Admission {
   }
 
   private serve(gate: Gate): void {
-    while (gate.line.size > 0 && gate.inUse < gate.workers && !this.isShut) {
+    while (gate.size > 0 && gate.inUse < gate.workers && !this.isShut) {
       const task = gate.head();
       gate.leave(task);
       this.shiftWaiting(-1);

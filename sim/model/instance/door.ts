@@ -36,7 +36,7 @@ export class Door {
 
   sheds(priority: number): boolean {
     for (const { below, busyAbove, gate } of this.shedRules) {
-      if (priority < below && (gate.inUse + gate.line.size) / gate.workers > busyAbove) return true;
+      if (priority < below && (gate.inUse + gate.size) / gate.workers > busyAbove) return true;
     }
     return false;
   }

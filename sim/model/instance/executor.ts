@@ -54,7 +54,7 @@ export class Executor {
   /** Stops a task wherever it is. Its owner is not told. */
   cancel(task: Task): void {
     const { call } = task;
-    this.clock.unset(task.waitEnd);
+    this.clock.unset(task);
     task.station?.remove(task);
     this.running.remove(task);
     if (call === null) return;
@@ -95,9 +95,9 @@ export class Executor {
     }
     this.waits = new Station(this.clock, Infinity, speed, null, (task) => this.proceed(task));
     for (let task = this.running.first; task !== null; task = task.next) {
-      if (!task.waitEnd.isSet) continue;
-      this.waits.add(task, task.waitEnd.dueMs - this.clock.nowMs);
-      this.clock.unset(task.waitEnd);
+      if (!task.isSet) continue;
+      this.waits.add(task, task.dueMs - this.clock.nowMs);
+      this.clock.unset(task);
     }
   }
 
@@ -125,7 +125,7 @@ export class Executor {
   }
 
   private wait(task: Task, ms: number): void {
-    if (this.waits === null) this.clock.set(task.waitEnd, this.clock.nowMs + ms);
+    if (this.waits === null) this.clock.set(task, this.clock.nowMs + ms);
     else this.waits.add(task, ms);
   }
 

@@ -37,7 +37,12 @@ export class Process implements TaskOwner {
   private readonly clock: Clock;
   private readonly tasks: Records<Task>;
   private readonly cancelsWork: boolean;
-  private errorRate = 0.5;
+  private readonly mainDoor: Door;
+  // What every request would otherwise look up in other objects. With many instances each of those is a cache miss.
+  private readonly followsLoad: boolean;
+  private ignoresRequests = false;
+  private mayErr = false;
+  private readonly feedsQueues: boolean;
   private isServing = false;
 
   constructor(readonly instance: Instance) {
@@ -54,6 +59,9 @@ export class Process implements TaskOwner {
     this.executor = new Executor(run, config.cores, zone, tally);
     this.admission = new Admission(this, config, service.programOf(config));
     this.pace = new Pace(this.scope, config, this.faults, this.memory, this.executor);
+    this.mainDoor = this.admission.doors[0];
+    this.followsLoad = this.pace.followsLoad;
+    this.feedsQueues = service.consumers.hasQueues;
     this.health = new Health(this, config);
     this.pools = new Map(
       Object.entries(config.pools ?? {}).map(([name, pool]) => [name, new Pool(this.scope, pool, tally)]),
@@ -73,11 +81,11 @@ export class Process implements TaskOwner {
   }
 
   take(call: Call): void {
-    const door = this.admission.doors[call.endpoint];
+    const door = call.endpoint === 0 ? this.mainDoor : this.admission.doors[call.endpoint];
     const task = this.newTask(call);
     task.door = door;
     if (!door.isProbe) this.tally.count(RECEIVED);
-    if (this.faults.ignoresRequests) this.admission.setAside(task, this.faults.isHung ? HUNG : UNREAD);
+    if (this.ignoresRequests) this.admission.setAside(task, this.faults.isHung ? HUNG : UNREAD);
     else this.admission.admit(task, door);
   }
 
@@ -104,7 +112,7 @@ export class Process implements TaskOwner {
         return;
       }
     }
-    if (this.pace.followsLoad && door.gate !== null) this.pace.shiftLoad(1);
+    if (this.followsLoad && door.gate !== null) this.pace.shiftLoad(1);
     this.executor.start(task, door.ops, this);
   }
 
@@ -159,6 +167,8 @@ export class Process implements TaskOwner {
   }
 
   onFaultsChanged(): void {
+    this.ignoresRequests = this.faults.ignoresRequests;
+    this.mayErr = this.config.error_rate > 0 || this.faults.addsErrors;
     this.pace.update();
     this.admission.setOpen(!this.faults.isPaused);
     this.instance.offerWorkers();
@@ -207,9 +217,9 @@ export class Process implements TaskOwner {
     this.tally.shift(task.column, -1);
     if (door.gate === null) return;
     if (this.memory !== null) this.memory.shift(-task.memoryBytes);
-    if (this.pace.followsLoad && this.isServing) this.pace.shiftLoad(-1);
+    if (this.followsLoad && this.isServing) this.pace.shiftLoad(-1);
     this.admission.release(task, door.gate);
-    if (this.instance.seats.length > 0) this.instance.offerWorkers();
+    if (this.feedsQueues) this.instance.offerWorkers();
   }
 
   /** Counts a finished request. */
@@ -217,9 +227,9 @@ export class Process implements TaskOwner {
     this.tally.count(COMPLETED);
     if (task.caller === null) this.tally.count(WASTED);
     if (task.cause !== OK) return this.config.status;
-    if (this.errorRate === 0 && !this.faults.addsErrors) return SUCCESS;
+    if (!this.mayErr) return SUCCESS;
     const bits = draw(task.id, this.instance.service.errorSalt);
-    const status = unit(bits) < this.errorRate ? this.config.status : this.faults.errorStatus(bits, this.config.status);
+    const status = unit(bits) < this.config.error_rate ? this.config.status : this.faults.errorStatus(bits, this.config.status);
     if (status !== SUCCESS) this.tally.count(FAILED_WITH + ERROR);
     return status;
   }
@@ -243,9 +253,9 @@ export class Process implements TaskOwner {
   }
 
   private readSettings(): void {
-    this.errorRate = this.config.error_rate;
     this.admission.readSettings();
     this.memory?.readSettings();
+    this.mayErr = this.config.error_rate > 0 || this.faults.addsErrors;
     if (!this.isServing) return;
     this.noteCapacity();
     if (this.memory?.isExhausted) this.instance.runOutOfMemory();

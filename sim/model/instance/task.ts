@@ -24,8 +24,11 @@ export const HELD = 2;
 export const IN_LINE = 3;
 export const WORKING = 4;
 
-/** The server's side of a request or a probe, or one group of steps within it. */
-export class Task implements Linked<Task> {
+/**
+ * The server's side of a request or a probe, or one group of steps within it. As an appointment it is the end of a
+ * `wait` step that is in no station.
+ */
+export class Task extends Appointment<Task> implements Linked<Task> {
   id = 0;
   size = 0.5;
   key = NO_KEY;
@@ -59,8 +62,6 @@ export class Task implements Linked<Task> {
   /** Times the present step has begun, and how many it must. */
   round = 0;
   rounds = 0;
-  /** The end of a `wait` step that is in no station. */
-  readonly waitEnd: Appointment<Task> = new Appointment<Task>(onWaited, this);
   station: Station | null = null;
   /** Its entry in a station, or in a line that is ordered by priority. */
   handle = 0;
@@ -74,7 +75,9 @@ export class Task implements Linked<Task> {
   degraded = PLAIN;
   ageMs = -1.5;
 
-  constructor(readonly serial: number) {}
+  constructor(serial: number) {
+    super(onWaited, null, serial);
+  }
 }
 
 function onWaited(task: Task): void {

@@ -1,4 +1,3 @@
-import { NO_TIMER } from "../../kernel/clock.js";
 import { draw, saltOf } from "../../kernel/random.js";
 import type { Call } from "../call.js";
 import { orphan } from "../calls.js";
@@ -8,36 +7,38 @@ import { Stage } from "../stage.js";
 const THERE_SALT = saltOf("there");
 const BACK_SALT = saltOf("back");
 
-// Where the copy that travels is, in its `tag`.
-const ON_THE_WAY = 0;
-const ARRIVED = 1;
+/** Where a call waits on its way to the instance. An answer on its way back, or a lost one, waits at the wire itself. */
+const OUTBOUND = {};
 
 /** The network between a caller and an instance. A request that has been sent arrives even if its caller has left. */
 export class Wire extends Stage {
   take(call: Call): void {
     const instance = call.instance as Instance;
-    const { network, calls } = this.run;
-    if (network.isCut(call.zone, instance.zone)) return;
-    const sent = calls.fork(call, call.id);
+    const { network } = this.run;
+    if (network.isCut(call.zone, instance.zone)) {
+      call.waitingAt = this;
+      return;
+    }
     const delayMs =
       network.delayMs(call.zone, instance.zone, draw(call.id, THERE_SALT)) + instance.faults.delayMs(call.id);
-    sent.tag = ON_THE_WAY;
-    if (delayMs > 0) sent.waitTimer = this.clock.after(delayMs, this.arrive, sent);
-    else this.arrive(sent);
+    if (delayMs > 0) {
+      call.waitingAt = OUTBOUND;
+      call.waitTimer = this.clock.after(delayMs, this.arrive, call);
+    } else this.below.take(call);
   }
 
-  private readonly arrive = (sent: Call): void => {
-    sent.waitTimer = NO_TIMER;
-    sent.tag = ARRIVED;
-    this.below.take(sent);
-    if (sent.parent === null) this.hangUp(sent);
+  private readonly arrive = (call: Call): void => {
+    this.woken(call);
+    this.below.take(call);
   };
 
-  answer(sent: Call): void {
-    const { network, calls } = this.run;
-    const call = calls.join(sent);
+  answer(call: Call): void {
+    const { network } = this.run;
     const { zone } = call.instance as Instance;
-    if (network.isCut(call.zone, zone)) return;
+    if (network.isCut(call.zone, zone)) {
+      call.waitingAt = this;
+      return;
+    }
     const delayMs = network.delayMs(call.zone, zone, draw(call.id, BACK_SALT));
     if (delayMs > 0) this.waitFor(call, delayMs, this.comeBack);
     else this.above.answer(call);
@@ -48,16 +49,20 @@ export class Wire extends Stage {
     this.above.answer(call);
   };
 
-  /** A call that was lost in a partition has nothing under way. */
   protected abandon(call: Call): void {
-    const sent = call.child;
-    if (sent === null) return;
-    if (sent.tag === ON_THE_WAY) orphan(sent);
-    else this.hangUp(sent);
+    if (call.waitingAt !== OUTBOUND) {
+      this.below.withdraw(call);
+      return;
+    }
+    const copy = this.run.calls.fork(call, call.id);
+    orphan(copy);
+    this.clock.handOver(call.waitTimer, this.arriveAlone, copy);
+    this.woken(call);
   }
 
-  private hangUp(sent: Call): void {
-    this.below.withdraw(sent);
-    this.run.calls.drop(sent);
-  }
+  private readonly arriveAlone = (copy: Call): void => {
+    this.below.take(copy);
+    this.below.withdraw(copy);
+    this.run.calls.free(copy);
+  };
 }

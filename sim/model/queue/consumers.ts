@@ -71,6 +71,10 @@ export class Consumers {
     return this.feeds.reduce((sum, { queue }) => sum + queue.depth, 0);
   }
 
+  get hasQueues(): boolean {
+    return this.feeds.length > 0;
+  }
+
   /** Whether messages are yet to be handed out at this instant. */
   get areWaking(): boolean {
     return this.pump.isSet;

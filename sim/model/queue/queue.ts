@@ -127,8 +127,8 @@ export class Queue implements Answerable {
     call.instance = instance;
     call.sender = this;
     if (this.ackMs < Infinity) {
-      call.timeout.action = this.onOverdue;
-      this.clock.set(call.timeout, this.clock.nowMs + this.ackMs);
+      call.action = this.onOverdue;
+      this.clock.set(call, this.clock.nowMs + this.ackMs);
     }
     instance.take(call);
     return call.task?.phase === WORKING;
@@ -136,7 +136,7 @@ export class Queue implements Answerable {
 
   answer(call: Call): void {
     const message = call.tag;
-    this.clock.unset(call.timeout);
+    this.clock.unset(call);
     if (call.cause === OK && this.messages.markProcessed(message)) this.tally.count(DUPLICATES);
     if (call.attempts !== OVERDUE) this.settle(call, call.cause === OK);
     if (call.cause !== OK && call.startedMs === this.clock.nowMs) call.instance?.seats[this.seatIndex].rest(this.clock);
@@ -156,7 +156,7 @@ export class Queue implements Answerable {
     for (const call of this.run.calls.records.all.filter(({ maker }) => maker === this)) {
       call.instance?.withdraw(call);
       if (call.attempts !== OVERDUE) this.messages.letGo(call.tag);
-      this.clock.unset(call.timeout);
+      this.clock.unset(call);
       this.messages.letGo(call.tag);
       this.run.calls.free(call);
     }

@@ -20,18 +20,18 @@ export class Timeout extends Stage {
   }
 
   answer(call: Call): void {
-    this.clock.unset(call.timeout);
+    this.clock.unset(call);
     this.above.answer(call);
   }
 
   protected abandon(call: Call): void {
-    this.clock.unset(call.timeout);
+    this.clock.unset(call);
     this.below.withdraw(call);
   }
 
-  protected arm({ timeout }: Call, lengthMs: number): void {
-    timeout.action = this.onDue;
-    this.clock.set(timeout, this.clock.nowMs + lengthMs);
+  protected arm(call: Call, lengthMs: number): void {
+    call.action = this.onDue;
+    this.clock.set(call, this.clock.nowMs + lengthMs);
   }
 
   protected setExpired(call: Call): void {

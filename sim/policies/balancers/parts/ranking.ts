@@ -51,8 +51,8 @@ export class Ranking {
     const { heap } = this;
     for (;;) {
       const { rotation } = heap.item(heap.top());
-      if (rotation.members.length === 1) return rotation.members[0].peer;
-      if (rotation.members.length > 1) return rotation.next();
+      if (rotation.size === 1) return rotation.only();
+      if (rotation.size > 1) return rotation.next();
       heap.pop().handle = 0;
     }
   }
@@ -74,7 +74,7 @@ export class Ranking {
 
   private dropEmptyLevels(): void {
     for (const [score, level] of this.byScore) {
-      if (level.rotation.members.length > 0) continue;
+      if (level.rotation.size > 0) continue;
       if (level.handle !== 0) this.heap.remove(level.handle);
       level.handle = 0;
       level.score = Number.NaN;

@@ -15,7 +15,9 @@ const QUIET_STEPS = 32;
  * equal weight, who soon take turns in a fixed order, need only a cursor.
  */
 export class Rotation {
-  readonly members: Seat[] = [];
+  size = 0;
+  /** The first `size` count. The array never shrinks, since the engine would then have to grow it again. */
+  private readonly members: Seat[] = [];
   private totalWeight = 0;
   private readonly weakened = new List<Seat>();
   /** While there is one, it holds the current weights and the seats do not. */
@@ -30,7 +32,8 @@ export class Rotation {
     const { peer } = seat;
     this.disturb();
     seat.weight = peer.effectiveWeight * peer.rampPercent;
-    seat.slot = this.members.push(seat) - 1;
+    seat.slot = this.size++;
+    this.members[seat.slot] = seat;
     seat.weakened = peer.effectiveWeight < peer.host.weight;
     if (seat.weakened) this.weakened.push(seat);
     this.totalWeight += seat.weight;
@@ -42,8 +45,8 @@ export class Rotation {
     const { members, tournament } = this;
     const { slot } = seat;
     if (tournament !== null) seat.currentWeight = tournament.replaceWithLast(slot);
-    const last = members.pop() as Seat;
-    if (last !== seat) members[slot] = last;
+    const last = members[--this.size];
+    members[slot] = last;
     last.slot = slot;
     seat.slot = -1;
     if (seat.weakened) this.weakened.remove(seat);
@@ -54,31 +57,40 @@ export class Rotation {
   next(): PeerState {
     const { members, cursor } = this;
     if (cursor < 0) return this.step();
-    this.cursor = cursor + 1 === members.length ? 0 : cursor + 1;
+    this.cursor = cursor + 1 === this.size ? 0 : cursor + 1;
     return members[cursor].peer;
   }
 
+  /** Its one member, without a step. */
+  only(): PeerState {
+    return this.members[0].peer;
+  }
+
+  private seats(): Seat[] {
+    return this.members.slice(0, this.size);
+  }
+
   private step(): PeerState {
-    const { members } = this;
-    if (members.length > SCAN_MAX && this.tournament === null) {
+    const { members, size } = this;
+    if (size > SCAN_MAX && this.tournament === null) {
       this.keptTournament ??= new Tournament();
-      this.tournament = this.keptTournament.load(members);
+      this.tournament = this.keptTournament.load(this.seats());
     }
     const { peer } = this.tournament === null ? this.scan() : members[this.tournament.step(this.totalWeight)];
     this.changesSinceStep = 0;
     if (this.weakened.size > 0) this.strengthen();
-    else if (++this.quietSteps === QUIET_LAPS * members.length + QUIET_STEPS) this.findCycle();
+    else if (++this.quietSteps === QUIET_LAPS * size + QUIET_STEPS) this.findCycle();
     return peer;
   }
 
   private scan(): Seat {
-    const { members } = this;
+    const { members, size } = this;
     let best = members[0];
     best.currentWeight += best.weight;
-    for (let slot = 1; slot < members.length; slot++) {
+    for (let slot = 1; slot < size; slot++) {
       const seat = members[slot];
       seat.currentWeight += seat.weight;
-      if (turnOrder(seat, best, 0) < 0) best = seat;
+      if (seat.currentWeight >= best.currentWeight && turnOrder(seat, best, 0) < 0) best = seat;
     }
     best.currentWeight -= this.totalWeight;
     return best;
@@ -96,6 +108,7 @@ export class Rotation {
   /** If the leader's next turn would put it behind all the others, so will each one's after it, for ever. */
   private findCycle(): void {
     const { members } = this;
+    members.length = this.size;
     if (members.some((seat) => seat.weight !== members[0].weight)) return;
     this.endTournament();
     members.sort((a, b) => turnOrder(a, b, 0));
@@ -109,12 +122,12 @@ export class Rotation {
     this.quietSteps = 0;
     if (this.cursor >= 0) this.endCycle();
     // A ranking's upper levels change all the time and are never stepped: keeping their tournaments up would be waste.
-    else if (this.tournament !== null && ++this.changesSinceStep > this.members.length) this.endTournament();
+    else if (this.tournament !== null && ++this.changesSinceStep > this.size) this.endTournament();
   }
 
   private endCycle(): void {
     const { cursor } = this;
-    for (const seat of this.members) {
+    for (const seat of this.seats()) {
       seat.currentWeight += cursor * seat.weight - (seat.slot < cursor ? this.totalWeight : 0);
     }
     this.cursor = -1;
@@ -123,7 +136,7 @@ export class Rotation {
   private endTournament(): void {
     const { tournament } = this;
     if (tournament === null) return;
-    for (const seat of this.members) seat.currentWeight = tournament.valueAt(seat.slot);
+    for (const seat of this.seats()) seat.currentWeight = tournament.valueAt(seat.slot);
     this.tournament = null;
   }
 }
