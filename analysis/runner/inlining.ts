@@ -4,7 +4,12 @@ import type { Scenario } from "../../sim/scenario/scenario.js";
 
 /** Below this, the longer compiling costs more than it saves. */
 const LONG_JOB_STEPS = 8_000_000;
-const BUDGETS = "--max-inlined-bytecode-size-cumulative=6000 --max-inlined-bytecode-size-absolute=20000";
+const FLAGS = [
+  "--max-inlined-bytecode-size-cumulative=6000",
+  "--max-inlined-bytecode-size-absolute=20000",
+  // Waiting longer before it compiles spares V8 the small functions that it is about to inline.
+  "--interrupt-budget=600000",
+];
 
 let isRaised = false;
 
@@ -16,5 +21,5 @@ export function inlineMoreFor(scenario: Scenario): void {
   if (isRaised) return;
   const steps = [...expectedStepsOf(scenario).values()].reduce((sum, count) => sum + count, 0);
   isRaised = steps * scenario.runs >= LONG_JOB_STEPS;
-  if (isRaised) setFlagsFromString(BUDGETS);
+  if (isRaised) setFlagsFromString(FLAGS.join(" "));
 }

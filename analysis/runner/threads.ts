@@ -10,8 +10,8 @@ import type { Job, Runner, Ticket } from "./runner.js";
 const BATCH_RUNS_MAX = 64;
 /** Batches queued for each thread, so that one slow run does not leave the others idle behind it. */
 const BATCHES_AHEAD = 4;
-/** Half of what V8 would take for each thread. Runs are no slower for it, though they are with a quarter. */
-const YOUNG_HEAP_MB = 24;
+/** A quarter of what V8 would take for each thread. Runs are no slower for it, though they are with less. */
+const YOUNG_HEAP_MB = 12;
 const NEVER_MS = 2 ** 31 - 1;
 
 /** Does runs on up to `threads` worker threads, each started only when there is a run for it. */

@@ -50,8 +50,8 @@ function isBefore(one: AnyAppointment, other: AnyAppointment): boolean {
 }
 
 /** The wheel is kept this sparse, so that few appointments find their slot taken. */
-const SLOTS_PER_SETTING = 12;
-const SLOTS_PER_PENDING = 96;
+const SLOTS_PER_SETTING = 6;
+const SLOTS_PER_PENDING = 24;
 const SLOTS_MIN = 2 ** 10;
 const SLOTS_MAX = 2 ** 18;
 const FAR_VISITS_PER_TUNING = 256;
@@ -77,8 +77,9 @@ export class Agenda {
   /** How far ahead the wheel reaches. */
   private reachMs = -0.5;
   private nearCount = 0;
-  /** No appointment on the wheel is before this slot. It counts on through the wheel's turns, modulo 2^32. */
-  private cursor = 0;
+  /** The first on the wheel. It is found as soon as the one before leaves, so the processor can fetch it meanwhile. */
+  private near = NEVER;
+  private nearMs = Infinity;
   private readonly far = new Heap<AnyAppointment>();
   /** No entry in the heap is before this. */
   private farMs = Infinity;
@@ -106,9 +107,10 @@ export class Agenda {
 
   /** The next to fire, which stays set. Its time is infinite if there is none. */
   first(): AnyAppointment {
-    const near = this.firstNear();
-    const first = near.dueMs < this.farMs ? near : this.firstOfBoth();
-    return isBefore(this.favourite, first) ? this.favourite : first;
+    const { favourite, nearMs, farMs } = this;
+    if (nearMs < farMs && nearMs !== favourite.dueMs) return nearMs < favourite.dueMs ? this.near : favourite;
+    const first = this.firstOfBoth();
+    return isBefore(favourite, first) ? favourite : first;
   }
 
   /** Enters an appointment whose time and order are filled in. */
@@ -122,8 +124,7 @@ export class Agenda {
     }
     if (appointment.slot >= 0) this.vacate(appointment.slot);
     if (aheadMs < this.reachMs) {
-      const count = (dueMs * this.slotsPerMs) | 0;
-      const slot = count & this.slotMask;
+      const slot = (dueMs * this.slotsPerMs) & this.slotMask;
       const { taken } = this;
       const word = taken[slot >> 5];
       const bit = (1 << 31) >>> slot;
@@ -131,7 +132,11 @@ export class Agenda {
         taken[slot >> 5] = word | bit;
         this.slots[slot] = appointment;
         appointment.slot = slot;
-        if (this.nearCount++ === 0 || ((count - this.cursor) | 0) < 0) this.cursor = count & ~31;
+        this.nearCount++;
+        if (dueMs < this.nearMs) {
+          this.near = appointment;
+          this.nearMs = dueMs;
+        }
         return;
       }
     }
@@ -145,8 +150,18 @@ export class Agenda {
   }
 
   private vacate(slot: number): void {
-    this.taken[slot >> 5] ^= (1 << 31) >>> slot;
+    const { taken } = this;
+    taken[slot >> 5] ^= (1 << 31) >>> slot;
     this.nearCount--;
+    if (slot !== this.near.slot) return;
+    let near = NEVER;
+    if (this.nearCount > 0) {
+      let word = slot >> 5;
+      while (taken[word] === 0) word = (word + 1) & (this.slotMask >> 5);
+      near = this.slots[(word << 5) | Math.clz32(taken[word])];
+    }
+    this.near = near;
+    this.nearMs = near.dueMs;
   }
 
   private enter(appointment: AnyAppointment): void {
@@ -157,22 +172,11 @@ export class Agenda {
     if (dueMs < this.farMs) this.farMs = dueMs;
   }
 
-  private firstNear(): AnyAppointment {
-    if (this.nearCount === 0) return NEVER;
-    const { taken, slotMask } = this;
-    for (let cursor = this.cursor; ; cursor = (cursor + 32) | 0) {
-      const word = taken[(cursor & slotMask) >> 5];
-      if (word === 0) continue;
-      this.cursor = cursor;
-      return this.slots[(cursor & slotMask) | Math.clz32(word)];
-    }
-  }
-
   private firstOfBoth(): AnyAppointment {
     const { far } = this;
     if (++this.farVisits === FAR_VISITS_PER_TUNING) this.tune();
     for (;;) {
-      const near = this.firstNear();
+      const { near } = this;
       this.farMs = far.topKey();
       if (far.size === 0 || near.dueMs < this.farMs) return near;
       const top = far.item(far.top());
@@ -200,7 +204,9 @@ export class Agenda {
     this.farVisits = 0;
     if (!(slotsPerMs > 0 && slotsPerMs < Infinity)) return;
     const wanted = SLOTS_PER_PENDING * (this.nearCount + this.far.size);
-    const size = Math.max(this.slots.length, SLOTS_MIN, Math.min(2 ** Math.ceil(Math.log2(wanted)), SLOTS_MAX));
+    const fitting = Math.max(SLOTS_MIN, Math.min(2 ** Math.ceil(Math.log2(wanted)), SLOTS_MAX));
+    // A wheel that a burst has left too large crowds the processor's cache. One size too large is let be.
+    const size = 2 * fitting === this.slots.length ? this.slots.length : fitting;
     // Rebuilding costs a pass over the wheel, which must be spread over enough settings.
     if (this.order - this.tunedAtOrder < this.slots.length >> 5) return;
     this.tunedAtMs = this.nowMs;
@@ -211,7 +217,7 @@ export class Agenda {
 
   private rebuild(size: number, slotsPerMs: number): void {
     const near: AnyAppointment[] = [];
-    for (let next = this.firstNear(); next !== NEVER; next = this.firstNear()) {
+    for (let next = this.near; next !== NEVER; next = this.near) {
       near.push(next);
       this.vacate(next.slot);
       next.slot = UNSET;

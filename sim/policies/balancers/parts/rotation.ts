@@ -4,7 +4,7 @@ import type { Seat } from "./seats.js";
 import { Tournament } from "./tournament.js";
 
 /** Up to this many members, a pass over them all is the quickest way. */
-const SCAN_MAX = 24;
+const SCAN_MAX = 64;
 /** Sorting for a cycle pays off only if the members then stay for a while. */
 const QUIET_LAPS = 2;
 const QUIET_STEPS = 32;
@@ -85,13 +85,18 @@ export class Rotation {
 
   private scan(): Seat {
     const { members, size } = this;
-    let best = members[0];
-    best.currentWeight += best.weight;
-    for (let slot = 1; slot < size; slot++) {
+    let bestSlot = 0;
+    let most = -Infinity;
+    for (let slot = 0; slot < size; slot++) {
       const seat = members[slot];
       seat.currentWeight += seat.weight;
-      if (seat.currentWeight >= best.currentWeight && turnOrder(seat, best, 0) < 0) best = seat;
+      const weight = seat.currentWeight;
+      if (weight === most && seat.peer.order < members[bestSlot].peer.order) bestSlot = slot;
+      // Arithmetic, not a branch: the processor cannot predict the winner.
+      bestSlot ^= (bestSlot ^ slot) & -(weight > most);
+      most = Math.max(most, weight);
     }
+    const best = members[bestSlot];
     best.currentWeight -= this.totalWeight;
     return best;
   }
