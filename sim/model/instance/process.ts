@@ -229,7 +229,8 @@ export class Process implements TaskOwner {
     if (task.cause !== OK) return this.config.status;
     if (!this.mayErr) return SUCCESS;
     const bits = draw(task.id, this.instance.service.errorSalt);
-    const status = unit(bits) < this.config.error_rate ? this.config.status : this.faults.errorStatus(bits, this.config.status);
+    const status =
+      unit(bits) < this.config.error_rate ? this.config.status : this.faults.errorStatus(bits, this.config.status);
     if (status !== SUCCESS) this.tally.count(FAILED_WITH + ERROR);
     return status;
   }
