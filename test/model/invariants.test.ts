@@ -12,11 +12,11 @@ const SCENARIOS = Number(process.env.SCENARIOS ?? 300);
 const SEED = Number(process.env.SEED ?? 1);
 
 function forRandomScenarios(share, check) {
-  const property = fc.property(randomScenario, (written) => {
+  const property = fc.property(randomScenario, fc.nat(1_000_000), (written, seed) => {
     try {
-      check(written);
+      check(written, seed);
     } catch (error) {
-      error.message += `\n${JSON.stringify(written)}`;
+      error.message += `\n${JSON.stringify({ ...written, seed })}`;
       throw error;
     }
   });
@@ -98,8 +98,8 @@ function brokenRules(written, { metrics, timeline }) {
 }
 
 test("every request and message is accounted for, and a drained run holds nothing", { timeout: 0 }, () => {
-  forRandomScenarios(1, (written) => {
-    const { result, leftOver } = auditedRun(scenarioOf(written), 1);
+  forRandomScenarios(1, (written, seed) => {
+    const { result, leftOver } = auditedRun(scenarioOf(written), seed);
     expect(leftOver).toEqual([]);
     expect(brokenRules(written, result)).toEqual([]);
   });
@@ -108,10 +108,10 @@ test("every request and message is accounted for, and a drained run holds nothin
 test("no figure depends on the interval, on keeping series, or on the scenario having been sent as JSON", {
   timeout: 0,
 }, () => {
-  forRandomScenarios(0.2, (written) => {
+  forRandomScenarios(0.2, (written, seed) => {
     const figures = ({ metrics, objectives, events }) => ({ metrics, objectives, events });
-    const usual = figures(simulate(scenarioOf(written), 1));
-    expect(figures(simulate(scenarioOf(written, { interval: "1300ms" }), 1))).toEqual(usual);
-    expect(figures(simulate(JSON.parse(JSON.stringify(scenarioOf(written))), 1, { series: false }))).toEqual(usual);
+    const usual = figures(simulate(scenarioOf(written), seed));
+    expect(figures(simulate(scenarioOf(written, { interval: "1300ms" }), seed))).toEqual(usual);
+    expect(figures(simulate(JSON.parse(JSON.stringify(scenarioOf(written))), seed, { series: false }))).toEqual(usual);
   });
 });
