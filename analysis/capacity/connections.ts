@@ -1,3 +1,4 @@
+import { eventsOf } from "../../sim/scenario/events-by-kind.js";
 import { instanceCountOf } from "../../sim/scenario/placement.js";
 import type { Scenario } from "../../sim/scenario/scenario.js";
 import { sum } from "./arithmetic.js";
@@ -43,7 +44,7 @@ export function connectionLimitOf(scenario: Scenario, name: string): number {
 /** The most instances that a service has by `instances` and its `scale` events, within its autoscaler's bounds. */
 export function writtenCountOf(scenario: Scenario, name: string): number {
   const service = scenario.services[name];
-  const scaled = scenario.events.flatMap((event) => (event.do === "scale" && event.service === name ? [event.to] : []));
+  const scaled = eventsOf(scenario, "scale", name).map(({ to }) => to);
   const { min = 0, max = Infinity } = service.autoscale ?? {};
   return Math.min(Math.max(instanceCountOf(service), min, ...scaled), max);
 }

@@ -70,9 +70,13 @@ export function mergeParts(parts: Parts, renames: Record<string, string>, log: L
 
 const JOIN = "`--rename OLD=NEW` joins two by giving them one name.";
 
-export function isNamed({ name, workload, app }: Service, wanted: string): boolean {
+function namesOf({ name, workload, app }: Service): string[] {
   const names = [name, workload?.name, app?.name, ...(workload?.fronts.map((front) => front.name) ?? [])];
-  return names.some((it) => it !== undefined && likeness(it) === likeness(wanted));
+  return names.flatMap((it) => (it === undefined ? [] : likeness(it)));
+}
+
+export function isNamed(service: Service, wanted: string): boolean {
+  return namesOf(service).includes(likeness(wanted));
 }
 
 function addWorkload(services: Service[], workload: Workload, all: Workload[], log: Log): void {
@@ -85,7 +89,7 @@ function addWorkload(services: Service[], workload: Workload, all: Workload[], l
     likeness(service.name) === likeness(workload.name) &&
     !all.some((other) => leadsTo(service, other));
   const [same, ...others] = services.filter(
-    (service) => !service.workload && (leadsTo(service, workload) || isNamesake(service)),
+    (service) => service.upstream && !service.workload && (leadsTo(service, workload) || isNamesake(service)),
   );
   for (const { at } of others)
     log.leaveOut(at, `This leads to the same pods as "${same.name}", but is a service apart.`);
@@ -140,9 +144,16 @@ function linkFallbacks(services: Service[], log: Log): void {
 
 function linkCalls(services: Service[], log: Log): void {
   const databases = new Map<unknown, Service>();
+  const byName = new Map<string, Service>();
+  const enrol = (service: Service): void => {
+    for (const name of namesOf(service)) if (!byName.has(name)) byName.set(name, service);
+  };
+  services.forEach(enrol);
   const add = (name: string, { at }: Part, standsFor: Service["standsFor"]): Service => {
-    services.push({ name, at, standsFor, targets: new Map() });
-    return services[services.length - 1];
+    const service: Service = { name, at, standsFor, targets: new Map() };
+    services.push(service);
+    if (standsFor !== "database") enrol(service);
+    return service;
   };
   for (const service of services.filter(({ app }) => app)) {
     for (const pool of service.app?.pools ?? []) {
@@ -151,7 +162,7 @@ function linkCalls(services: Service[], log: Log): void {
       service.targets.set(pool, database);
     }
     for (const call of service.app?.calls ?? []) {
-      const known = services.find((other) => other.standsFor !== "database" && isNamed(other, call.name));
+      const known = byName.get(likeness(call.name));
       const isCycle = known !== undefined && reachedFrom(known).has(service);
       if (isCycle && known !== service)
         log.leaveOut(call.at, "This call would close a cycle, so it goes to a stand-in.");

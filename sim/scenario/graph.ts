@@ -1,4 +1,5 @@
 import { constant } from "../kernel/distribution.js";
+import { eventsOf } from "./events-by-kind.js";
 import type { Path } from "./problems.js";
 import type { Scenario } from "./scenario.js";
 import type { CallPolicy } from "./schema/call-policy.js";
@@ -69,9 +70,7 @@ export function fallbackCallOf(policy: CallPolicy): string | undefined {
 
 /** Every version of a service that a run can have: each group's, and each deploy's. */
 export function configsOf(scenario: Scenario, service: string): ServiceConfig[] {
-  const deployed = scenario.events.flatMap((event) =>
-    event.do === "deploy" && event.service === service ? event.configs : [],
-  );
+  const deployed = eventsOf(scenario, "deploy", service).flatMap(({ configs }) => configs);
   return [...new Set([...scenario.services[service].groups.map((group) => group.config), ...deployed])];
 }
 

@@ -1,3 +1,4 @@
+import { eventsOf } from "./events-by-kind.js";
 import type { InstanceFault, Scenario, Service } from "./scenario.js";
 
 /** An instance as events see it. `zone` is an index into the scenario's `zones`, or `OUTSIDE`. */
@@ -57,13 +58,13 @@ export function victimsAmong<T extends Place>(
 /** The most instances that a service can have at once, a rolling update's surge aside. */
 export function instancesMaxOf(scenario: Scenario, name: string): number {
   const service = scenario.services[name];
-  const resizing = scenario.events.filter((event) => event.do === "scale" || event.changes.length > 0);
-  const later = resizing.flatMap((event) => {
-    if (event.do === "scale" && event.service === name) return [event.to];
-    return event.changes
+  const later = [
+    ...eventsOf(scenario, "scale", name).map(({ to }) => to),
+    ...eventsOf(scenario, "set")
+      .flatMap(({ changes }) => changes)
       .filter(({ path }) => path.join("\n") === `services\n${name}\nautoscale\nmax`)
-      .map(({ value }) => Number(value));
-  });
+      .map(({ value }) => Number(value)),
+  ];
   return Math.max(instanceCountOf(service), service.autoscale?.max ?? 0, ...later);
 }
 

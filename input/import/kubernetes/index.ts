@@ -1,4 +1,4 @@
-import { group } from "d3-array";
+import { group, least } from "d3-array";
 import { distance } from "fastest-levenshtein";
 import { isMap, valueAt } from "../../../sim/scenario/paths.js";
 import { type Log, placeText } from "../log.js";
@@ -123,13 +123,22 @@ function checkDuplicates(objects: Field[], log: Log): void {
 function frontsOf(services: Field[], owners: Field[]): Map<Field, Workload["fronts"]> {
   const pairsOf = (labels: Field): string[] => labels.keys().map((key) => `${key}=${valueAt(labels.value, [key])}`);
   const labels = new Map(owners.map((owner) => [owner, pairsOf(owner.get("spec.template.metadata.labels"))]));
+  const holders = group(
+    owners.flatMap((owner) => labels.get(owner)?.map((pair) => ({ pair, owner })) ?? []),
+    ({ pair }) => pair,
+  );
   const fronts = new Map<Field, Workload["fronts"]>();
   for (const service of services) {
     const spec = service.get("spec");
     const selector = pairsOf(spec.get("selector"));
-    const labelled = owners.filter(
-      (owner) => selector.length > 0 && selector.every((pair) => labels.get(owner)?.includes(pair)),
-    );
+    const labelled = (
+      least(
+        selector.map((pair) => holders.get(pair) ?? []),
+        ({ length }) => length,
+      ) ?? []
+    )
+      .map(({ owner }) => owner)
+      .filter((owner) => selector.every((pair) => labels.get(owner)?.includes(pair)));
     const selected = beside(labelled, service);
     if (selected.length > 1)
       service.leaveOut("This Service spreads requests over several workloads. Here each has traffic of its own.");

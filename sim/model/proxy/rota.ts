@@ -1,3 +1,4 @@
+import { eventsOf } from "../../scenario/events-by-kind.js";
 import type { Scenario } from "../../scenario/scenario.js";
 import type { Call } from "../call.js";
 import type { Instance } from "../instance/instance.js";
@@ -18,8 +19,8 @@ const NO_PROXY: Record<string, unknown> = {
 };
 
 /** Whether a service has no proxy, and instances that are alike to a caller and never come or go. */
-export function needsNoProxy({ services, events }: Scenario, name: string): boolean {
-  const { proxy, groups, autoscale } = services[name];
+export function needsNoProxy(scenario: Scenario, name: string): boolean {
+  const { proxy, groups, autoscale } = scenario.services[name];
   const isPlain = ({ weight, backup, max_conns, max_fails, fail_timeout, config }: (typeof groups)[number]): boolean =>
     weight === groups[0].weight && !(backup || max_conns || max_fails || fail_timeout || config.kubernetes);
   return (
@@ -27,7 +28,7 @@ export function needsNoProxy({ services, events }: Scenario, name: string): bool
     groups.every(isPlain) &&
     groups.some(({ count }) => count > 0) &&
     autoscale === undefined &&
-    !events.some((event) => (event.do === "scale" || event.do === "deploy") && event.service === name)
+    eventsOf(scenario, "scale", name).length + eventsOf(scenario, "deploy", name).length === 0
   );
 }
 
