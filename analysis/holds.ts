@@ -10,10 +10,12 @@ export interface Breach {
   broken: { rule: string; value: number | null }[];
 }
 
+const VERDICT_ONLY = { series: false, instanceMetrics: [], objectivesOnly: true };
+
 /** Does the scenario's runs until one breaks an objective. Null if none does. Progress counts this scenario's runs. */
 export async function firstBreach(scenario: Scenario, session: Session): Promise<Breach | null> {
   let run = 0;
-  for await (const { seed, objectives } of inOrder(jobsOf(scenario, { series: false, instanceMetrics: [] }), session)) {
+  for await (const { seed, objectives } of inOrder(jobsOf(scenario, VERDICT_ONLY), session)) {
     session.onProgress?.(run + 1, scenario.runs);
     const broken = objectives.flatMap(({ holds, value }, at) =>
       holds ? [] : [{ rule: scenario.slo[at].text, value }],

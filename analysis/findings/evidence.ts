@@ -53,7 +53,10 @@ export class Evidence {
     this.callers = callersOf(scenario);
     this.runs = Object.values(result.metrics)[0]?.values.length ?? 0;
     for (const client of Object.keys(scenario.clients)) {
-      this.reached.set(client, new Set([...reachedBy(scenario, client)].map((call) => targetOf(scenario, call).name)));
+      this.reached.set(
+        client,
+        new Set([...reachedBy(scenario, client, false)].map((call) => targetOf(scenario, call).name)),
+      );
     }
   }
 
@@ -75,7 +78,7 @@ export class Evidence {
     return this.timeline.ratio(`${caller}.failed`, `${caller}.requests`, span);
   }
 
-  /** Of the clients that depend on a service, the one that lost the most in a span, if any lost more than a few. */
+  /** Of the clients that wait for a service, the one that lost the most in a span, if any lost more than a few. */
   harm(service: string, span: Span): Harm | undefined {
     const harms = [...this.reached]
       .filter(([client, names]) => names.has(service) && this.timeline.sum(`${client}.failed`, span) >= HARM_FAILURES)

@@ -5,7 +5,7 @@ import { digestOf, type Family, rethrowAt } from "../family.js";
 import { type Breach, firstBreach } from "../holds.js";
 import { VERSION } from "../installation.js";
 import { type Range, tidy, written } from "../range.js";
-import type { Session } from "../runner/runner.js";
+import type { Runner, Session } from "../runner/runner.js";
 import { conclude, scanOf, search } from "./search.js";
 import type { LimitSummary, Probe } from "./summary.js";
 import { limitVerdictOf } from "./verdict.js";
@@ -91,6 +91,7 @@ class Prober {
   private readonly probesLeft = new Map<string, number>();
   /** Runs of the probes under way that have not ended yet. */
   private owed = 0;
+  private underWay = 0;
   /** The varied value can make two cases, or two variants, one scenario. */
   private readonly judged = new Map<string, Promise<Breach | null>>();
 
@@ -112,6 +113,7 @@ class Prober {
     const values = { [path]: written(value, range.unit) };
     let owed = family.cases.length * first.runs;
     this.owed += owed;
+    this.underWay++;
     this.probesLeft.set(variant, Math.max(0, (this.probesLeft.get(variant) ?? 0) - 1));
     const onProgress = (): void => {
       [owed, this.owed, this.done] = [owed - 1, this.owed - 1, this.done + 1];
@@ -122,7 +124,8 @@ class Prober {
         const scenario = await family.scenarioAt(variant, inCase, values);
         if (scenario.slo.length === 0) continue;
         const key = digestOf(JSON.stringify(scenario));
-        const judging = this.judged.get(key) ?? firstBreach(scenario, { ...this.session, onProgress });
+        const judging =
+          this.judged.get(key) ?? firstBreach(scenario, { ...this.session, runner: this.fairShare(), onProgress });
         this.judged.set(key, judging);
         const breach = await judging.catch((error) => rethrowAt(error, variant, inCase, values));
         if (breach) return { value, holds: false, breach: { case: inCase, ...breach } };
@@ -130,7 +133,21 @@ class Prober {
       return { value, holds: true, breach: null };
     } finally {
       this.owed -= owed;
+      this.underWay--;
     }
+  }
+
+  /** A failing run makes its probe's later runs useless, so a probe runs ahead only as far as the others leave room. */
+  private fairShare(): Runner {
+    const { runner } = this.session;
+    const width = (): number => Math.ceil(runner.width / Math.max(1, this.underWay));
+    return {
+      get width(): number {
+        return width();
+      },
+      run: (job, unwanted) => runner.run(job, unwanted),
+      close: () => runner.close(),
+    };
   }
 
   private report(): void {

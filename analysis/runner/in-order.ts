@@ -6,7 +6,7 @@ import type { Job, Session } from "./runner.js";
 /** A scenario's runs. Run i has the same seed in every scenario, which is what pairs them. */
 export function* jobsOf(
   scenario: Scenario,
-  wanted: Pick<Job, "series" | "instanceMetrics">,
+  wanted: Omit<Job, "scenario" | "seed">,
   firstRun: number = 0,
 ): Generator<Job> {
   for (let run = firstRun; run < firstRun + scenario.runs; run++) {

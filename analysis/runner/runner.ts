@@ -8,6 +8,7 @@ export interface Job {
   series: boolean;
   /** If given, the only metrics of single instances that are wanted. A large fleet has thousands, which are slow to move. */
   instanceMetrics?: string[];
+  objectivesOnly?: boolean;
 }
 
 /** Does runs somewhere: on threads, or on other machines. Where a run is done never changes its result. */

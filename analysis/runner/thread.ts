@@ -36,14 +36,14 @@ function withoutInstances(
 }
 
 async function outcomeOf(run: Batch["runs"][number], batch: Batch): Promise<Outcome> {
-  const { scenario: id, seed, series, instanceMetrics } = run;
+  const { scenario: id, seed, series, instanceMetrics, objectivesOnly } = run;
   try {
     if (policiesUrl) policies ??= await importPolicies(policiesUrl);
     if (latest?.id !== id) {
       latest = { id, scenario: deserialize(batch.scenarios.get(id) as Uint8Array) };
       tuneCompilerFor(latest.scenario);
     }
-    const result = simulate(latest.scenario, seed, { series, policies });
+    const result = simulate(latest.scenario, seed, { series, policies, objectivesOnly });
     if (instanceMetrics) result.metrics = withoutInstances(result.metrics, latest.scenario, instanceMetrics);
     return { result: packResult(result) };
   } catch (error) {

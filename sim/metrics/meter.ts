@@ -83,7 +83,7 @@ export class Meter implements Figures {
   constructor(
     private readonly slices: Slices,
     private readonly clock: { readonly nowMs: number },
-    private readonly open: OpenCalls,
+    public open: OpenCalls,
     hasLatencySeries: boolean,
   ) {
     this.tally = new Tally(LAYOUT, clock);

@@ -54,6 +54,13 @@ export class Books implements OpenCalls {
     return meter;
   }
 
+  /** Before the run: it will not wait for the calls of other subjects. */
+  followOnly(subjects: Set<string>): void {
+    for (const [subject, { figures }] of this.accounts) {
+      if (figures instanceof Meter && !subjects.has(subject)) figures.open = { count: 0, onNone: (): void => {} };
+    }
+  }
+
   onNone(): void {
     if (this.slices.current === this.slices.count) this.end();
   }

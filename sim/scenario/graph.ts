@@ -102,11 +102,14 @@ export function callsOfStep({ step, path }: PlacedStep): { call: string; path: P
   ];
 }
 
-/** Every `call` that a client's requests can reach, its own included. */
-export function reachedBy(scenario: Scenario, client: string): Set<string> {
+/** Every `call` that a client's requests can reach, its own included. Without `pastQueues`, only those that it waits for. */
+export function reachedBy(scenario: Scenario, client: string, pastQueues: boolean = true): Set<string> {
   const config = scenario.clients[client];
   const reached = new Set([config.call, fallbackCallOf(config) ?? config.call]);
-  for (const call of reached) for (const next of callsFrom(scenario, call)) reached.add(next.call);
+  for (const call of reached) {
+    if (!pastQueues && Object.hasOwn(scenario.queues, call)) continue;
+    for (const next of callsFrom(scenario, call)) reached.add(next.call);
+  }
   return reached;
 }
 

@@ -73,6 +73,17 @@ describe("faulty-in-rotation", () => {
     expect(findings["faulty-in-rotation"]).toContain("while under a fault, from 1m to 2m");
   });
 
+  test("a queue's consumer has no rotation, and is not blamed for what fails beside it", async () => {
+    const { "faulty-in-rotation": message } = await findingsIn(CHECKED, {
+      "services.api": { instances: 4, steps: [{ call: "mail" }] },
+      "services.mailer": { instances: 3, workers: 4, time: "10ms" },
+      queues: { mail: { consumer: "mailer" } },
+      events: [{ at: "1m", for: "1m", do: "crash", instance: 0 }],
+    });
+    expect(message).toContain('instances of "api"');
+    expect(message).not.toContain("mailer");
+  });
+
   test("an instance that a check takes out is not reported, nor one that a retry covers for", async () => {
     expect(await findingsIn(CHECKED, crash)).toEqual({});
     expect(await findingsIn(CHECKED, { ...crash, "services.api.proxy": { next_upstream: {} } })).toEqual({});

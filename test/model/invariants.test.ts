@@ -112,6 +112,7 @@ test("no figure depends on the interval, on keeping series, or on the scenario h
     const figures = ({ metrics, objectives, events }) => ({ metrics, objectives, events });
     const usual = figures(simulate(scenarioOf(written), seed));
     expect(figures(simulate(scenarioOf(written, { interval: "1300ms" }), seed))).toEqual(usual);
+    expect(simulate(scenarioOf(written), seed, { objectivesOnly: true }).objectives).toEqual(usual.objectives);
     expect(figures(simulate(JSON.parse(JSON.stringify(scenarioOf(written))), seed, { series: false }))).toEqual(usual);
   });
 });

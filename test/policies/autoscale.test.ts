@@ -16,6 +16,8 @@ describe("proposals, with requests of 1000m and a target of 60%", () => {
     ["12 at 540m", [pods(12, 540)], 12],
     ["12 at 539m", [pods(12, 539)], 11],
     ["12 at 1000m and 12 pending, which flips the direction", [pods(12, 1000), pods(12, 0, "unready")], 24],
+    // 7200m over 11 pods is 65%, within the tolerance. Without the pending one it would be 12.
+    ["10 at 720m and 1 pending, which counts as idle", [pods(10, 720), pods(1, 0, "unready")], 11],
     ["8 at 1000m and 4 missing", [pods(8, 1000), pods(4, 0, "missing")], 12],
     ["8 at 1500m and 4 missing", [pods(8, 1500), pods(4, 0, "missing")], 20],
     ["8 at 300m and 2 missing, which count as fully used", [pods(8, 300), pods(2, 0, "missing")], 8],

@@ -42,6 +42,7 @@ export const jobData = z.strictObject({
   seed: z.int().nonnegative(),
   series: z.boolean(),
   instanceMetrics: z.array(z.string()).optional(),
+  objectivesOnly: z.boolean().optional(),
   /** JSON. */
   scenario: z.string(),
 });

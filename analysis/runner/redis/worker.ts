@@ -144,7 +144,7 @@ class Station {
 
   /** Null if the run was stopped. */
   private async outcomeOf(
-    { command, scenario: json, seed, series, instanceMetrics }: JobData,
+    { command, scenario: json, seed, series, instanceMetrics, objectivesOnly }: JobData,
     policiesUrl?: string,
   ): Promise<Outcome | null> {
     const idle = this.idle.get(policiesUrl) ?? [];
@@ -154,7 +154,9 @@ class Station {
     try {
       if (this.latest?.json !== json) this.latest = { json, scenario: readScenario(json) };
       return {
-        result: packResult(await run.runner.run({ scenario: this.latest.scenario, seed, series, instanceMetrics })),
+        result: packResult(
+          await run.runner.run({ scenario: this.latest.scenario, seed, series, instanceMetrics, objectivesOnly }),
+        ),
       };
     } catch (error) {
       if (run.isStopped) return null;
