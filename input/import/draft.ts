@@ -81,7 +81,7 @@ function safeName(name: string): string {
 export function namer(): (wanted: string) => string {
   const uses = new Map<string, number>();
   return (wanted) => {
-    const base = safeName(wanted);
+    const base = safeName(wanted.normalize());
     let [name, count] = [base, uses.get(base) ?? 1];
     while (uses.has(name)) name = `${base}-${++count}`;
     uses.set(name, 1).set(base, count);

@@ -18,7 +18,7 @@ export interface Service extends Part {
 
 /** Kubernetes allows no "_" and no capitals, so names that differ only in those are one. */
 function likeness(name: string): string {
-  return name.toLowerCase().replace(/[-_]/g, "");
+  return name.normalize().toLowerCase().replace(/[-_]/g, "");
 }
 
 /** How a DNS name in NGINX reaches a workload's pods: through one address for all, or each by its own. */

@@ -48,7 +48,7 @@ export function requestsUntil(segments: RateSegment[], untilMs: number): number 
  * What one request to a target costs on average, with no failure and no waiting: `steps` taken in all, downstream ones
  * included, and the time until it is answered. Remembers its answers, so a deep graph is walked once.
  */
-export function idleCosts(scenario: Scenario): (call: string) => { steps: number; timeMs: number } {
+function idleCosts(scenario: Scenario): (call: string) => { steps: number; timeMs: number } {
   type Cost = { steps: number; timeMs: number };
   const known = new Map<string, Cost>();
 

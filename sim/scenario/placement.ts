@@ -18,7 +18,7 @@ export function zonesOf(scenario: Scenario, service: Service, group: number): nu
 }
 
 /** The first of `zones` that has the fewest instances. */
-export function emptiest(zones: number[], countByZone: number[]): number {
+function emptiest(zones: number[], countByZone: number[]): number {
   return zones.reduce((best, zone) => ((countByZone[zone] ?? 0) < (countByZone[best] ?? 0) ? zone : best));
 }
 

@@ -167,8 +167,7 @@ export class Process implements TaskOwner {
   }
 
   onFaultsChanged(): void {
-    this.ignoresRequests = this.faults.ignoresRequests;
-    this.mayErr = this.config.error_rate > 0 || this.faults.addsErrors;
+    this.copyFlags();
     this.pace.update();
     this.admission.setOpen(!this.faults.isPaused);
     this.instance.offerWorkers();
@@ -249,6 +248,11 @@ export class Process implements TaskOwner {
     this.freeTask(task);
   }
 
+  private copyFlags(): void {
+    this.ignoresRequests = this.faults.ignoresRequests;
+    this.mayErr = this.config.error_rate > 0 || this.faults.addsErrors;
+  }
+
   private noteCapacity(): void {
     this.tally.hold(WORKERS, this.isServing ? this.admission.workers : 0);
   }
@@ -256,7 +260,7 @@ export class Process implements TaskOwner {
   private readSettings(): void {
     this.admission.readSettings();
     this.memory?.readSettings();
-    this.mayErr = this.config.error_rate > 0 || this.faults.addsErrors;
+    this.copyFlags();
     if (!this.isServing) return;
     this.noteCapacity();
     if (this.memory?.isExhausted) this.instance.runOutOfMemory();

@@ -9,7 +9,7 @@ import type { Run } from "../run.js";
 export const WAIT = 0;
 export const COMPUTE = 1;
 /** A call or a group: it goes through a chain of stages that each process builds for itself. */
-export const DELEGATE = 2;
+const DELEGATE = 2;
 
 const ONCE = constant(1);
 

@@ -8,7 +8,7 @@ const PERCENTILE = /^p(\d{1,2})(?:\.?(\d+))?$/;
 const KEYS = ["exponential", "uniform", "mean", "cv", "mix", "p50", "p90", "p99"];
 const FORMS = "{ exponential: MEAN }, { uniform: [LO, HI] }, { p50: X, p99: Y }, { mean: X, cv: Y } or { mix: [...] }";
 
-export function readDistribution(value: unknown, read: Reader): Distribution {
+function readDistribution(value: unknown, read: Reader): Distribution {
   if (!isMap(value)) return constant(read(value));
   const keys = Object.keys(value);
   const unknown = keys.find((key) => !KEYS.includes(key) && !PERCENTILE.test(key));
