@@ -109,7 +109,8 @@ class CellFold {
       slo: this.tally.objectives(),
       findings: [],
     };
-    return { result, successRates: this.tally.successRates, slowestP99sMs: this.tally.slowestP99sMs };
+    const { successRates, degradedRates, slowestP99sMs } = this.tally;
+    return { result, successRates, degradedRates, slowestP99sMs };
   }
 }
 

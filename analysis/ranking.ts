@@ -6,6 +6,7 @@ import { OVERALL_SUCCESS } from "./tally.js";
 export interface Judged {
   result: Result;
   successRates: Sample;
+  degradedRates: Sample;
   slowestP99sMs: Sample;
 }
 
@@ -31,6 +32,7 @@ export function demerits(judged: Judged): number[] {
   return [
     1 - (estimate(judged.successRates).mean ?? 0),
     judged.result.slo.reduce((sum, { runs_held }) => sum + runs - runs_held, 0),
+    estimate(judged.degradedRates).mean ?? 0,
     estimate(judged.slowestP99sMs).mean ?? Number.MAX_VALUE,
     // Where clients only publish, all of the above are equal.
     Math.max(0, ...queues.map((queue) => 1 - (metrics[`${queue}.success_rate`].mean ?? 1))),
@@ -44,7 +46,8 @@ export function firstDifference(a: number[], b: number[]): number {
 
 /**
  * The variants, best first: by how many cases break an objective, then by success rate in the worst case, then by how
- * many runs broke an objective there, then by latency. Equals stay in the order written, so `base` wins a tie.
+ * many runs broke an objective there, then by the share of degraded answers, then by latency.
+ * Equals stay in the order written, so `base` wins a tie.
  */
 export function standingsOf(all: Judged[]): Standing[] {
   const variants = [...new Set(all.map(({ result }) => result.variant))];

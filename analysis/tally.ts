@@ -15,6 +15,7 @@ export class Tally {
   runs = 0;
   /** Of all clients' requests together, run by run. */
   readonly successRates: Sample = [];
+  readonly degradedRates: Sample = [];
   /** The 99th percentile of whichever client's is highest, run by run. */
   readonly slowestP99sMs: Sample = [];
   private readonly samples = new Map<string, Sample>();
@@ -39,6 +40,7 @@ export class Tally {
     this.slowestP99sMs.push(p99sMs.length > 0 ? Math.max(...p99sMs) : null);
     const requests = clientTotal(this.scenario, metrics, "requests");
     this.successRates.push(requests > 0 ? clientTotal(this.scenario, metrics, "ok") / requests : null);
+    this.degradedRates.push(requests > 0 ? clientTotal(this.scenario, metrics, "degraded") / requests : null);
     this.runs++;
   }
 
@@ -64,7 +66,11 @@ export class Tally {
   }
 }
 
-export function clientTotal(scenario: Scenario, metrics: Figures["metrics"], metric: "ok" | "requests"): number {
+export function clientTotal(
+  scenario: Scenario,
+  metrics: Figures["metrics"],
+  metric: "ok" | "degraded" | "requests",
+): number {
   return Object.keys(scenario.clients).reduce((sum, client) => sum + (metrics[`${client}.${metric}`] ?? 0), 0);
 }
 

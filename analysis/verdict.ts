@@ -70,12 +70,14 @@ function aboutSeveral(standings: Standing[]): string[] {
   return [head, `"${first.variant}" ${lead}: ${figures}.`, doubt];
 }
 
-function figuresOf({ successRates, slowestP99sMs, result }: Judged): string {
+function figuresOf({ successRates, degradedRates, slowestP99sMs, result }: Judged): string {
   const [rate, p99Ms] = [estimate(successRates).mean, estimate(slowestP99sMs).mean];
   if (rate === null) return "no request was sent";
   if (p99Ms === null) return "no request succeeds";
   const latency = p99Ms > 0 ? `, with a p99 of ${formatMs(p99Ms)}` : "";
-  return `${formatShare(rate)} of requests succeed${latency}${queueFiguresOf(result)}`;
+  const degraded = estimate(degradedRates).mean;
+  const aside = degraded ? ` (${formatShare(degraded)} are degraded)` : "";
+  return `${formatShare(rate)} of requests succeed${aside}${latency}${queueFiguresOf(result)}`;
 }
 
 /** Publishing succeeds at once, so the requests' figures alone would hide a queue that loses or delays its messages. */
@@ -93,12 +95,9 @@ function queueFiguresOf({ metrics }: Result): string {
 
 /** Whether `best` is ahead of `other` by more than noise, on the figure that put it ahead. */
 function isAhead(best: Judged, other: Judged): boolean {
-  const bySuccess = demerits(best)[0] !== demerits(other)[0];
-  return excludesZero(
-    bySuccess
-      ? pairedDifference(best.successRates, other.successRates)
-      : pairedDifference(best.slowestP99sMs, other.slowestP99sMs),
-  );
+  const figures = ["successRates", "degradedRates"] as const;
+  const figure = figures.find((name) => estimate(best[name]).mean !== estimate(other[name]).mean) ?? "slowestP99sMs";
+  return excludesZero(pairedDifference(best[figure], other[figure]));
 }
 
 /** Names the variants that hold as widely as the first, and that it may lead only by luck. */

@@ -1,3 +1,4 @@
+import { Backoff } from "../../sim/policies/backoff.js";
 import { stepsOf, targetOf, workOf } from "../../sim/scenario/graph.js";
 import type { Scenario } from "../../sim/scenario/scenario.js";
 import type { Client } from "../../sim/scenario/schema/client.js";
@@ -44,9 +45,24 @@ export function costsOf(scenario: Scenario, { passing }: Flows, client: Client):
       } else if (step.call !== undefined) onceMs = callMs(step.call, scenario.services[service].zone !== NO_ZONE);
       else onceMs = add(cost, service, step.steps ?? step.parallel ?? [], times * rounds, !!step.parallel);
       if (step.pool) cost.poolMs.set(step.pool, (cost.poolMs.get(step.pool) ?? 0) + times * rounds * onceMs);
-      return rounds * onceMs;
+      return rounds * withRetriesMs(step, onceMs);
     });
     return together ? Math.max(0, ...takenMs) : sum(takenMs);
+  }
+
+  /** Only the failures that the target has while nothing is wrong, its `error_rate`, are known here. */
+  function withRetriesMs({ call, retry }: Step, onceMs: number): number {
+    const service = call === undefined ? undefined : scenario.services[targetOf(scenario, call).name];
+    if (!retry || !service || (retry.on && !retry.on.some((on) => on === "error" || on === service.status)))
+      return onceMs;
+    const backoff = new Backoff(retry);
+    let [totalMs, waitMs, chance] = [onceMs, 0, service.error_rate];
+    for (let nth = 1; nth < Math.min(retry.attempts, 1000) && chance > 1e-9; nth++) {
+      waitMs = backoff.waitMs(nth, waitMs, 0.5);
+      totalMs += chance * (waitMs + onceMs);
+      chance *= service.error_rate;
+    }
+    return totalMs;
   }
 
   function onInstance(service: string, config: ServiceConfig, endpoint: string | null): Cost {

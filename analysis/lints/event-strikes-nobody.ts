@@ -1,9 +1,18 @@
+import { allSteps, configsOf } from "../../sim/scenario/graph.js";
 import { instanceCountOf, instancesMaxOf, victimsAmong } from "../../sim/scenario/placement.js";
-import { isInstanceFault } from "../../sim/scenario/scenario.js";
+import { isInstanceFault, type Scenario } from "../../sim/scenario/scenario.js";
 import { placesWith, primariesMaxOf } from "../capacity/fleet.js";
 import { formatNumber } from "../report/format.js";
 import type { Subject, Warning } from "./rule.js";
 import { faultsOn } from "./services.js";
+
+function hasCache(scenario: Scenario): boolean {
+  const steps = Object.keys(scenario.services).flatMap((name) =>
+    configsOf(scenario, name).flatMap((config) => allSteps(config)),
+  );
+  const proxies = Object.values(scenario.services).map(({ proxy }) => proxy);
+  return [...Object.values(scenario.clients), ...proxies, ...steps.map(({ step }) => step)].some(({ cache }) => cache);
+}
 
 export function* eventStrikesNobody({ scenario }: Subject): Iterable<Warning> {
   const names = Object.keys(scenario.services);
@@ -12,6 +21,12 @@ export function* eventStrikesNobody({ scenario }: Subject): Iterable<Warning> {
   // A rolling update gives its instances new numbers.
   const isDeployed = scenario.events.some((event) => event.do === "deploy");
   for (const [index, event] of scenario.events.entries()) {
+    if (event.do === "flush" && !hasCache(scenario)) {
+      yield {
+        path: ["events", index],
+        message: `"${event.label}" empties 0 caches: no proxy, client or step has a \`cache\`. Add one, or remove the event.`,
+      };
+    }
     if (!isInstanceFault(event) || striking.has(event) || (isDeployed && event.instance)) continue;
     const strikesLater = (name: string): boolean =>
       victimsAmong(scenario, event, name, placesWith(scenario, name, primariesMaxOf(scenario, name))).length > 0;

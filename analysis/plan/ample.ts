@@ -7,8 +7,11 @@ import { primariesOf } from "../capacity/flows.js";
 import type { Counts } from "./pinned.js";
 import { worksheetOf } from "./worksheet.js";
 
-/** Multiples of the formula's answer. The last leaves instances nearly idle: what still breaks is not for want of them. */
-export const GENEROSITY = [1.5, 4, 16];
+/** Multiples of the formula's answer. The last leaves instances nearly idle while nothing goes wrong. */
+const GENEROSITY = [1.5, 4, 16];
+/** A flush, a slow-down or a burst can need far more than the calm peak does, so one last fleet is larger still. */
+const LAST_RESORT = 128;
+const LAST_RESORT_INSTANCES_MAX = 1000;
 
 /** All of a service's instances, given its primary ones in `counts` or else as written. */
 export function instancesIn(scenario: Scenario, counts: Counts, name: string): number {
@@ -43,6 +46,9 @@ export function searchBoundsOf(
   const fleets = [
     ...generous.map((counts) => withinConnections(scenario, counts, least, guess)),
     ...generous,
+    countsBy(({ ampleAt }) =>
+      Math.max(ampleAt(GENEROSITY[2]), Math.min(ampleAt(LAST_RESORT), LAST_RESORT_INSTANCES_MAX)),
+    ),
     guess,
     countsBy((row) => row.written),
   ];

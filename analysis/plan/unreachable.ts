@@ -13,6 +13,9 @@ import type { Counts } from "./pinned.js";
 import type { Sizing } from "./sizing.js";
 import type { Plan } from "./summary.js";
 
+/** A queue this long on one instance of an ample fleet is no accident. */
+const CROWD = 10;
+
 /** `12 of "api" and 3 of "db"`. */
 export function fleetText(counts: Counts): string {
   return listedBriefly([...counts].map(([name, count]) => `${formatNumber(count)} of "${name}"`));
@@ -101,6 +104,10 @@ function failoverText(scenario: Scenario, counts: Counts, loss: Loss): string {
 function inherentText(scenario: Scenario, { metrics }: RunResult, subject: string, loss: Loss): string {
   const failuresBy = (cause: string): number => metrics[`${subject}.failed.${cause}`] ?? 0;
   const cause = greatest([...CAUSES], failuresBy);
+  const crowded = greatest(Object.keys(scenario.services), (name) => metrics[`${name}.queue_max`] ?? 0);
+  const waiting = metrics[`${crowded}.queue_max`] ?? 0;
+  if (waiting >= CROWD)
+    return `Up to ${formatNumber(waiting)} requests still wait on one instance of "${crowded}", so a yet larger fleet may help. Look first for a burst, a slow-down, or a balancer that favours a few instances.`;
   const events = disturbancesOf(scenario).map(({ label }) => label);
   const evidence =
     failuresBy(cause) > 0

@@ -4,7 +4,6 @@ import type { Demand } from "../capacity/demand.js";
 import { listOf } from "../lists.js";
 import { formatNumber, plural } from "../report/format.js";
 import { proofOf } from "../verdict.js";
-import { GENEROSITY } from "./ample.js";
 import { disturbancesOf } from "./difference.js";
 import { countsBy } from "./figures.js";
 import { isZoneLoss, type Loss } from "./loss.js";
@@ -53,7 +52,7 @@ export function methodOf(scenario: Scenario, demand: Demand, losses: Loss[], siz
       `A count holds if the objectives do in every run; ${proofOf(runs)}. More \`--runs\` narrow that.`,
     sizing.unmet !== null &&
       sizing.fewest === null &&
-      `Fleets of up to ${GENEROSITY.at(-1)} times what the peak keeps busy were tried.`,
+      "Fleets of 16 times what the peak keeps busy, and more, were tried.",
   ].filter((sentence) => sentence !== false);
 }
 

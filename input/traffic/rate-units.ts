@@ -30,6 +30,21 @@ export function periodSOf(text: string): number | undefined {
   return unit ? parseTimeMs(`${Number(count) || 1}${unit === "ms" ? unit : unit[0]}`) / 1000 : undefined;
 }
 
+const HEADER_SCALES: [RegExp, number][] = [
+  [/\bk ?(?:[rqt]ps|reqs?|requests|ops)\b|[([]k[)\]]|\bthousands?\b|[x×] ?1,?000\b(?!,)/, 1e3],
+  [/\bmillions?\b/, 1e6],
+];
+const BYTES_PER = /\b(?:[kmgt]i?)?b(?:ytes?|its?)? ?(?:\/|per )|\b[kmg]bps\b/;
+const PER_MINUTE_QUERY = /\) ?\* ?60$|^60 ?\* ?\w+ ?[(b]/;
+
+/** What a header says of its values: `kreq/s` counts in thousands. */
+export function headerUnitOf(header: string): { scale: number; periodS?: number; isOfBytes: boolean } {
+  const words = wordsOf(header).replace(/\{[^}]*\}/g, "");
+  const scale = HEADER_SCALES.find(([pattern]) => pattern.test(words))?.[1] ?? 1;
+  const periodS = PER_MINUTE_QUERY.test(words) && words.includes("rate(") ? 60 : periodSOf(header);
+  return { scale, periodS, isOfBytes: BYTES_PER.test(words) };
+}
+
 /** Reads what follows a number in a cell, such as `K req/s`. */
 export function rateUnitOf(written: string): { scale: number; periodS?: number } {
   const scale = SCALE.exec(written);

@@ -2,7 +2,7 @@ import { quote } from "../../sim/scenario/problems.js";
 import { ValueError } from "../../sim/scenario/units.js";
 import { declaredByName } from "./counters.js";
 import { amountOf, type Decimal, decimalShownBy, numberOf } from "./numbers.js";
-import { periodSOf, rateUnitOf, wordsOf } from "./rate-units.js";
+import { headerUnitOf, periodSOf, rateUnitOf, wordsOf } from "./rate-units.js";
 import { recordingOfSeries, type Series, VALUE_MAX } from "./series.js";
 import { Table, type TableLayout } from "./table.js";
 import { timesOf } from "./table-times.js";
@@ -12,6 +12,7 @@ import { counted, lineStart, listed, type Reading, type Recording } from "./traf
 const EMPTY = /^(?:|-+|–|—|nan|null|none|nil|undefined|#?n\/?a|no data)$/i;
 const RATE_NAME = /\b(?:i?rate|throughput|traffic|load)\b/;
 const COUNT_NAME = /\b(?:requests?|reqs?|count|hits|calls|increase)\b/;
+const TOTAL_NAME = /^(?:grand )?(?:total|sum|all)$/;
 const NOT_TRAFFIC =
   /\b(?:errors?|fail\w*|success|[45]xx|latency|duration|elapsed|time|ms|p\d\d+|cpu|mem|memory|bytes|size|status|code|id|users|threads|percent|ratio)\b|%/;
 /** A query's labels, and the name of a latency histogram whose `_count` is a number of requests. */
@@ -54,7 +55,15 @@ function rateColumnsOf(table: Table): number[] {
   const place = lineStart(layout.headerLine || 1);
   if (numeric.length === 0) reading.refuse("The table has no column of rates beside its times.", place);
   const { column } = reading.options;
-  if (column !== undefined) return column === "*" ? numeric : [namedColumn(table, column, numeric)];
+  if (column === "*") {
+    const totals = numeric.filter((each) => TOTAL_NAME.test(wordsOf(layout.names[each])));
+    if (totals.length === 0 || totals.length === numeric.length) return numeric;
+    reading.refuse(
+      `${namesOf(layout, totals)} looks like the sum of the others, which "*" would count twice. Name it in \`column\`.`,
+      place,
+    );
+  }
+  if (column !== undefined) return [namedColumn(table, column, numeric)];
   const words = layout.names.map((name) => wordsOf(name).replace(BESIDE_THE_POINT, ""));
   const possible = numeric.filter((each) => !NOT_TRAFFIC.test(words[each]));
   if (possible.length === 1 && numeric.length === 1) return possible;
@@ -85,7 +94,11 @@ function decimalOf({ layout, reading, rows }: Table, columns: number[]): Decimal
 
 /** A column's values, per second if they have a unit, with NaN for an empty cell. */
 function valuesOf(table: Table, column: number, decimal?: Decimal): { values: number[]; hasUnit: boolean } {
-  const headerPeriodS = periodSOf(table.layout.names[column]);
+  const { scale, periodS: headerPeriodS, isOfBytes } = headerUnitOf(table.layout.names[column] ?? "");
+  if (isOfBytes) {
+    const message = `${namesOf(table.layout, [column])} is in bytes, not requests. Is this the right column?`;
+    table.reading.refuse(message, lineStart(table.layout.headerLine || 1));
+  }
   const units = new Map<string, ReturnType<typeof rateUnitOf>>();
   const values = table.map(column, (cell) => {
     if (EMPTY.test(cell)) return Number.NaN;
@@ -93,7 +106,8 @@ function valuesOf(table: Table, column: number, decimal?: Decimal): { values: nu
     if (!amount) throw new ValueError(`${quote(cell)} is not a rate. Write a number, such as 120 or 1.2K req/s.`);
     const unit = units.get(amount.unit) ?? rateUnitOf(amount.unit);
     units.set(amount.unit, unit);
-    const value = (numberOf(amount, decimal) * unit.scale) / (unit.periodS ?? headerPeriodS ?? 1);
+    const value =
+      (numberOf(amount, decimal) * (unit.scale === 1 ? scale : unit.scale)) / (unit.periodS ?? headerPeriodS ?? 1);
     if (value >= 0 && value < VALUE_MAX) return value;
     throw new ValueError(`${quote(cell)} is ${value < 0 ? "negative" : "too large"} for a rate.`);
   });

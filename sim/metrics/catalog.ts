@@ -51,7 +51,7 @@ export const METRICS: readonly Metric[] = [
     ["attempts", "count", "lower", "The caller's tries: retries, hedges and those its breaker refused included"],
     ["retry_factor", "ratio", "lower", "`attempts` / `requests`"],
     ["goodput", "per_s", "higher", "Successes per second, by the time they ended"],
-    ["breaker_opens", "count", "lower", "Times a breaker opened, over all of the caller's processes"],
+    ["breaker_opens", "count", "lower", "Times a closed breaker opened, in any process; a failed trial is not one"],
     ["breaker_open_s", "s", "lower", "Time a breaker was open or on trial, averaged over the caller's processes"],
     ["data_age_p99_s", "s", "lower", "99th percentile of the age of what was served; null if no cache was met"],
     ["pool_wait_p99_ms", "ms", "lower", "99th percentile of the wait for a connection; null without a pool"],

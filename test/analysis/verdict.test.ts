@@ -72,3 +72,13 @@ test.each([
   const metrics = { "users.success_rate": estimate(rates), "users.requests": estimate([requests]) };
   expect(collapsedRuns(scenarioOf(SHOP), metrics)).toEqual(collapsed);
 });
+
+test("a real answer ranks above a canned one, and the verdict says how many were degraded", async () => {
+  const values = { "clients.users.fallback": "default" };
+  const { ranking, verdict } = await summaryOf(["lossy", "slow"], ["base"], values);
+  expect(ranking.map(({ variant }) => variant)).toEqual(["slow", "lossy"]);
+  expect(verdict).not.toContain("told apart");
+  expect((await summaryOf(["lossy"], ["base"], values)).verdict).toMatch(
+    /succeed \((1[7-9]|2[0-3])[.\d]*% are degraded\)/,
+  );
+});

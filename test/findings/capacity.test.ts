@@ -86,6 +86,11 @@ describe("pool-exhausted", () => {
     expect(full["pool-exhausted"]).toContain('"db" was itself full');
   });
 
+  test("nor when the database is down", async () => {
+    const findings = await findingsIn(POOLED, { events: [{ at: "5s", do: "crash", service: "db" }] });
+    expect(findings["pool-exhausted"]).toContain('"db" was down');
+  });
+
   // The call made at t waits t / 2, and the 99th percentile is the one made at 59.4 s.
   test("a wait that outlasts the client is reported though the pool never times out", async () => {
     const values = { "services.api.pools.main.timeout": "10m", "clients.users.timeout": "2s" };

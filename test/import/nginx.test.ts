@@ -254,3 +254,17 @@ test.each([
   });
   expect(services.app.proxy.fallback.call).toBe(`10.0.1.${nth}`);
 });
+
+test("a request is limited once, and not again in the `error_page`'s location", async () => {
+  const http = "limit_req_zone $server_name zone=all:1m rate=10r/s; upstream spare { server 10.0.1.1; }";
+  const server = "limit_req zone=all; error_page 503 = @spare; location @spare { proxy_pass http://spare; }";
+  const { services, notes } = await imported(site({ http, server }));
+  expect(services.app.proxy).toMatchObject({ rate_limit: { rate: "10/s" }, fallback: { call: "spare" } });
+  expect(services.spare.proxy.rate_limit).toBeUndefined();
+  expect(notes).not.toContain("leads back");
+});
+
+test("a location in a server that only redirects does not stand for the upstream", async () => {
+  const http = "server { return 301 https://$host; location / { proxy_pass http://app; } }";
+  expect((await proxyOf({ http, location: "proxy_read_timeout 2s;" })).timeout).toBe("2s");
+});

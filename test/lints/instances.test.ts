@@ -73,3 +73,9 @@ test("more workers than fit in memory turn an overload into kills", () => {
   expect(warning(mended)).toBeUndefined();
   expect(metrics(mended)["api.ooms"]).toBe(0);
 });
+
+test("a flush with no cache anywhere strikes nobody", () => {
+  const { warning } = withSetting("event-strikes-nobody", { events: [{ at: "10s", do: "flush", service: "api" }] });
+  expect(warning()).toContain("empties 0 caches");
+  expect(warning({ "clients.users.keys": { count: 9 }, "services.api.proxy.cache": { valid: "1s" } })).toBeUndefined();
+});

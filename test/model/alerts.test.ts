@@ -132,3 +132,12 @@ describe("runbook steps", () => {
     expect(steady({ rate: "10/s", timeout: "1s" }, {}, { alerts, events }).metrics["web.failed"]).toBe(110);
   });
 });
+
+test("a window longer than the run so far is filled with the calm before the fault", () => {
+  // With a budget of 1%, 14.4% of the window must fail: 43.2 s of 5 minutes, and 518.4 s of an hour.
+  const rest = { duration: "15m", slo: ["web.success_rate >= 99%"] };
+  const fired = (rule) => firedS(rule, [errors({ at: "1m" })], {}, rest);
+  expect(["5m", "1h"].map((over) => fired(`web.burn_rate > 14.4 over ${over}`))).toEqual([104, 579]);
+  expect(fired("web.requests < 100 over 1m")).toBeNull();
+  expect(fired("web.requests < 3100 over 5m")).toBe(60);
+});

@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { expectBetween, expectBinomial } from "../support/expect.js";
+import { metricsOf } from "../support/scenarios.js";
 import { changesOf, steady, timesOf, trace } from "../support/trace.js";
 
 const quick = { time: "10ms" };
@@ -57,8 +58,11 @@ describe("open load", () => {
 
 describe("closed load", () => {
   test("each user thinks first, then waits for the outcome", () => {
+    // The first thinks are 100%, 38% and 76% of 4 s.
     const run = steady(users(3, { think: "4s" }), { time: "1s" }, { duration: "20s" });
-    expect(timesOf(run, "web.requests")).toEqual([4, 9, 14, 19]);
+    expect(timesOf(run, "web.requests")).toEqual(
+      [0, 5, 10, 15].flatMap((roundS) => [1, 3, 4].map((firstS) => roundS + firstS)),
+    );
     expect(run.metrics["web.requests"]).toBe(12);
   });
 
@@ -184,4 +188,14 @@ describe("variants of a run meet the same requests", () => {
     // Two independent Poisson counts with mean 30 agree with chance 0.05.
     expectBetween(counts[0].filter((count, second) => count === counts[1][second]).length, 0, 15);
   });
+});
+
+test("users with one fixed think do not all send at once", () => {
+  // 1,000 users in a minute come about 60 ms apart, so four workers of 100 ms keep none waiting.
+  const metrics = metricsOf({
+    duration: "3m",
+    clients: { web: { call: "api", users: 1000, think: "60s" } },
+    services: { api: { time: "100ms", workers: 4 } },
+  });
+  expect(metrics["web.p99_ms"]).toBeCloseTo(100, 0);
 });

@@ -134,8 +134,7 @@ describe("during a run", () => {
     expect(requestsUnder(web, events)).toEqual([
       [0, 9],
       [10, 10],
-      [20, 28],
-      [30, 30],
+      [20, 30],
       [40, 10],
       [60, 20],
     ]);

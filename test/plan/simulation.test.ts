@@ -119,3 +119,30 @@ test("the search ends at a fleet that passes every check, and does not with one 
   const [a, b] = counts.values();
   expect([fleet(a, b), fleet(a - 1, b), fleet(a, b - 1)].map((one) => fails(one, 3))).toEqual([false, true, true]);
 });
+
+test("a flush can need far more instances than the cached peak", async () => {
+  // 200/s of 100 ms is 20 instances' work, less what the refilling cache answers.
+  const { summary } = await planned(`
+duration: 30s
+runs: 1
+clients: { web: { call: db, rate: 200/s, timeout: 1s, keys: { count: 5000 } } }
+services: { db: { workers: 1, time: 100ms, proxy: { cache: { valid: 10m, warm: true } } } }
+events: [{ at: 10s, do: flush, service: db }]
+slo: [web.success_rate >= 99%]
+`);
+  expect(summary.services.db.instances_by_simulation).toBeGreaterThanOrEqual(15);
+  expect(summary.services.db.instances_by_simulation).toBeLessThanOrEqual(21);
+});
+
+test("a worker is held through a step's retries and back-off", async () => {
+  // 10 + 0.2 * (500 + 10) + 0.04 * (1000 + 10) = 152.4 ms, so 40/s keep 6.1 workers busy.
+  const { summary } = await planned(`
+duration: 20s
+runs: 1
+clients: { web: { call: api, rate: 40/s } }
+services:
+  api: { workers: 4, steps: [{ call: db, retry: { attempts: 3, backoff: 500ms } }] }
+  db: { time: 10ms, error_rate: 20% }
+`);
+  expect(summary.services.api.instances_by_formula).toBe(2);
+});

@@ -144,3 +144,18 @@ test.each([
 ])("a faulty table is refused with its place and cause: %#", async (text, message) => {
   expect(await refusalOf(text)).toMatch(message);
 });
+
+describe("a header's scale", () => {
+  test.each(["kreq/s", "krps", "QPS (K)", "rps (thousands)"])("%s counts in thousands", async (header) => {
+    expect(brief(await trafficOf(`time,${header}\n0,1.5\n10,2\n`))).toBe("1500/s 10s, 2000/s");
+  });
+
+  test("a rate that its query multiplies by 60 is per minute", async () => {
+    expect(brief(await trafficOf("time,sum(rate(x[5m])) * 60\n0,120\n10,60\n"))).toBe("2/s 10s, 1/s");
+  });
+
+  test("bytes are not requests, and a total is not added to its parts", async () => {
+    expect(await refusalOf("time,MB/s\n0,1\n10,2\n")).toContain("is in bytes");
+    expect(await refusalOf("time,a,b,Total\n0,1,2,3\n10,2,2,4\n", { column: "*" })).toContain("count twice");
+  });
+});

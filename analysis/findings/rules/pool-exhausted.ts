@@ -45,6 +45,8 @@ export function poolExhausted(evidence: Evidence): Observation[] {
 
 function remedy(evidence: Evidence, service: string, pool: PoolConfig, span: Span): string {
   const { timeline, scenario } = evidence;
+  if (timeline.mean(`${pool.to}.up`, span) < 0.5 * evidence.fleet(pool.to, span))
+    return `"${pool.to}" was down for most of that time, so no \`size\` would help. ${tryNext("a `breaker` or a `fallback` on the call")}`;
   const allowed = (scenario.services[pool.to].max_connections ?? Infinity) * Math.round(evidence.fleet(pool.to, span));
   if (timeline.max(`${pool.to}.connections_max`, span) >= allowed) {
     const instances = Math.round(evidence.fleet(service, { from: span.to - 1, to: span.to }));

@@ -112,7 +112,7 @@ function ranking(view: View): Section {
   return {
     id: "ranking",
     title: "Ranking",
-    lead: `Best first: ${judged ? `by ${several ? "the cases in which" : "whether"} the objectives hold, then ` : ""}by success rate${several ? " in the worst case" : ""}, then by latency. ${intervalsNote(view)}${key}`,
+    lead: `Best first: ${judged ? `by ${several ? "the cases in which" : "whether"} the objectives hold, then ` : ""}by success rate${several ? " in the worst case" : ""}, then by fewest degraded answers, then by latency. ${intervalsNote(view)}${key}`,
     body: table(columns, rows),
   };
 }

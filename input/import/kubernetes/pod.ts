@@ -135,6 +135,12 @@ export function spreadOf({ main }: Pod, template: Field): Field | undefined {
       .map((it) => it.get("podAffinityTerm")),
   ];
   spec.get("resources").leaveOut("Resources of the pod as a whole are not read, only those of its containers.");
+  const selector = spec.get("nodeSelector");
+  const zoneKey = selector.keys().find((name) => name.endsWith("/zone"));
+  if (zoneKey)
+    selector
+      .child(zoneKey)
+      .leaveOut("These pods keep to one zone, but here they are dealt over all. Give the service a `zone`.");
   spec.get("affinity").leaveOut("There are no nodes: every new pod finds room, in the zone that has fewest.");
   return rules.find((rule) => rule.get("topologyKey").text()?.endsWith("/zone"));
 }

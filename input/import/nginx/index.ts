@@ -83,7 +83,12 @@ function upstreamsOf(site: Site, locations: string[], log: Log): Upstream[] {
     const routes = routesByKey.get(key) ?? [];
     const main = mainRoute(routes, locations);
     const fallback = main && fallbackOf(main, site.routeAt, log);
-    made.set(key, { upstream: upstreamOf(site, site.blocks.get(key), routes, main, log), fallback });
+    // A spare inherits the `error_page` that leads to it, and NGINX follows only one.
+    const isInherited = main?.role === "spare" && fallback?.call === key;
+    made.set(key, {
+      upstream: upstreamOf(site, site.blocks.get(key), routes, main, log),
+      fallback: isInherited ? undefined : fallback,
+    });
   }
   for (const { upstream, fallback } of made.values()) {
     const target = fallback?.call === undefined ? undefined : made.get(fallback.call)?.upstream;
@@ -104,7 +109,8 @@ function upstreamOf(
   const { peers, isDynamic, hasZone, keys }: Group = block
     ? groupOf(block, site.isWhole, log)
     : { peers: [{ ...address, at, keys: {} }], isDynamic: false, hasZone: false, keys: {} };
-  const settings = main ? settingsOf(main, site.zones, log) : {};
+  const settings: Keys = main ? settingsOf(main, site.zones, log) : {};
+  if (main?.role === "spare" && isLimitedBefore(site, main)) settings.rate_limit = undefined;
   if (main) listOtherLocations(site, routes, main, log);
   const checks = routes.flatMap((route) => route.scope.own("health_check").map((check) => ({ route, check })));
   for (const { check } of checks.slice(1)) {
@@ -131,6 +137,13 @@ function upstreamOf(
     proxyRemark: main ? undefined : "no location in these files uses this upstream",
     isSpare: main?.role === "spare",
   };
+}
+
+/** NGINX limits a request only once, so not again where an `error_page` sends it. */
+function isLimitedBefore({ routes }: Site, { scope }: Route): boolean {
+  const server = scope.enclosing("server");
+  const senders = routes.filter((route) => route.role === "traffic" && route.scope.enclosing("server") === server);
+  return senders.length > 0 && senders.every((route) => route.scope.all("limit_req").length > 0);
 }
 
 /** Without a `zone`, each of NGINX's workers counts connections and failures by itself. */

@@ -35,6 +35,10 @@ export function routesOf(http: Scope, upstreams: ReadonlyMap<string, Directive>,
     }
     const location = scope.enclosing("location") ?? scope;
     const isInternal = locationOf(location.directive).modifier === "@" || location.one("internal") !== undefined;
+    if (!isInternal && scope.enclosing("server")?.own("return").length) {
+      log.leaveOut(pass.at, `This \`${pass.name}\` is never reached: its server's \`return\` answers first.`);
+      return [];
+    }
     const jump = jumps.get(location) ?? (scope.own("health_check").length > 0 ? "probe" : "traffic");
     const role = isInternal ? jump : "traffic";
     return targetsOf(scope, pass, upstreams, log).map((target) => ({ ...target, scope, pass, protocol, role }));

@@ -8,6 +8,9 @@ const THINK_SALT = saltOf("think");
 /** A user's next request comes at least this long after the last began, or an instant refusal would spin. */
 const REQUEST_GAP_MS = 1;
 
+/** Its multiples lie evenly between whole numbers, however many of them are taken. */
+const GOLDEN_SHARE = (Math.sqrt(5) - 1) / 2;
+
 /** Users who each think, send, wait for the outcome, and repeat. */
 export class ClosedLoad {
   private readonly clock: Clock;
@@ -42,14 +45,17 @@ export class ClosedLoad {
       this.sent = grown(this.sent, users);
       this.isActive = grown(this.isActive, users);
     }
+    // An exponential think has no memory. With any other, users who began it together would send together for ever.
+    const isSpread = this.client.config.think?.kind !== "exponential";
     for (let user = 0; user < users; user++) {
-      if (this.isActive[user] === 0) this.thinkThenSend(user, fromMs, fromMs);
+      const share = isSpread ? 1 - ((user * GOLDEN_SHARE) % 1) : 1;
+      if (this.isActive[user] === 0) this.thinkThenSend(user, fromMs, fromMs, share);
       this.isActive[user] = 1;
     }
   }
 
-  private thinkThenSend(user: number, fromMs: number, earliestMs: number): void {
-    const thinkMs = this.think.sample(draw(this.nextId(user), THINK_SALT));
+  private thinkThenSend(user: number, fromMs: number, earliestMs: number, share: number = 1): void {
+    const thinkMs = share * this.think.sample(draw(this.nextId(user), THINK_SALT));
     this.clock.at(Math.max(fromMs + thinkMs, earliestMs), this.send, user);
   }
 
