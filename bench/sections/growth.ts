@@ -4,8 +4,8 @@ import { BALANCERS, balanced, type Parts, type Scale, scaleOf, scenarioOf } from
 
 const REQUESTS = 5_000_000;
 
-function costOf(scale: Scale, parts: Parts): number {
-  const { cpuS, attempts } = simulated(scenarioOf(scale, parts), "command");
+function costOf(scale: Scale, parts: Parts, through: "command" | "library" = "command"): number {
+  const { cpuS, attempts } = simulated(scenarioOf(scale, parts), through);
   return cpuS / attempts;
 }
 
@@ -31,8 +31,11 @@ export function growth(): void {
     const [few, many] = [30, 1000].map((instances) => costOf(scaleOf(instances, REQUESTS), balanced(balance)));
     figure(`${balance}: 1,000 instances against 30`, many / few, "x", { atMost: 3 });
   }
-  const [two, fifty] = [2, 50].map((length) => costOf(scaleOf(3, (2 * REQUESTS) / length), chainOf(length)));
-  figure("50 services against 2", fifty / two, "x", { atMost: 2 });
+  // The command also prints every series of every service.
+  for (const through of ["command", "library"] as const) {
+    const [two, fifty] = [2, 50].map((length) => costOf(scaleOf(3, (2 * REQUESTS) / length), chainOf(length), through));
+    figure(`50 services against 2, through the ${through}`, fifty / two, "x", { atMost: 2 });
+  }
 
   heading("Large scenarios");
   const run = (parts: Parts): Simulated => simulated(scenarioOf(scaleOf(30, REQUESTS), parts), "command");

@@ -45,7 +45,7 @@ export class Admission {
       ...Object.values(config.endpoints ?? {}).map((work, index) => {
         return new Door(program.endpoints[index + 1], this.gate, newGate(), [...shared, ...limitersOf(work)], false);
       }),
-      new Door(program.endpoints.at(-1) ?? [], config.health?.steps ? this.gate : null, null, [], true),
+      new Door(program.endpoints.at(-1) ?? null, config.health?.steps ? this.gate : null, null, [], true),
     ];
     this.gates = [this.gate, ...this.doors.flatMap(({ bulkhead }) => bulkhead ?? [])];
   }

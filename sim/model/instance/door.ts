@@ -1,7 +1,7 @@
 import { UNLIMITED } from "../../metrics/server-figures.js";
 import { type RateLimiter, REJECT } from "../../policies/rate-limit.js";
 import type { Gate } from "./gate.js";
-import type { Op } from "./program.js";
+import type { Ops } from "./program.js";
 
 /** Refuses requests of a lower priority than `below` when more than `busyAbove` of a gate's workers are taken. */
 export interface ShedRule {
@@ -21,7 +21,7 @@ export class Door {
   refusalStatus = 0;
 
   constructor(
-    readonly ops: Op[],
+    readonly ops: Ops,
     /** The process's workers; null for a probe that is answered at once. */
     readonly gate: Gate | null,
     readonly bulkhead: Gate | null,

@@ -7,7 +7,7 @@ import type { Call } from "../call.js";
 import { NO_AGE } from "../calls.js";
 import type { Run } from "../run.js";
 import type { Below } from "../stage.js";
-import { COMPUTE, type Op, WAIT } from "./program.js";
+import { COMPUTE, type Op, type Ops, WAIT } from "./program.js";
 import { Station } from "./station.js";
 import type { Task, TaskOwner } from "./task.js";
 
@@ -37,12 +37,11 @@ export class Executor {
   }
 
   /** `owner` is told when the steps have ended, and never before this returns. */
-  start(task: Task, ops: Op[], owner: TaskOwner): void {
-    task.ops = ops;
+  start(task: Task, ops: Ops, owner: TaskOwner): void {
+    task.op = ops;
     task.owner = owner;
-    task.index = -1;
     task.round = 0;
-    task.rounds = 0;
+    task.rounds = ops?.isIrregular ? roundsOf(ops, task.id) : 1;
     task.cause = OK;
     task.rootCause = OK;
     task.degraded = PLAIN;
@@ -58,7 +57,7 @@ export class Executor {
     task.station?.remove(task);
     this.running.remove(task);
     if (call === null) return;
-    const op = task.ops[task.index];
+    const op = task.op as Op;
     task.call = null;
     this.chains[op.index].withdraw(call);
     op.meter?.abandon(call);
@@ -68,7 +67,7 @@ export class Executor {
   /** The answer to a step's call. */
   answer(call: Call): void {
     const task = call.maker as Task;
-    task.ops[task.index].meter?.end(call);
+    (task.op as Op).meter?.end(call);
     task.call = null;
     if (call.cause === OK) {
       task.degraded = Math.max(task.degraded, call.degraded);
@@ -109,14 +108,15 @@ export class Executor {
 
   /** False if no step is left. */
   private beginStep(task: Task): boolean {
-    const { ops } = task;
+    let { op } = task;
+    if (op === null) return false;
     while (task.round === task.rounds) {
-      if (task.index + 1 === ops.length) return false;
-      const next = ops[++task.index];
+      op = op.next;
+      if (op === null) return false;
+      task.op = op;
       task.round = 0;
-      task.rounds = next.isIrregular ? roundsOf(next, task.id) : 1;
+      task.rounds = op.isIrregular ? roundsOf(op, task.id) : 1;
     }
-    const op = ops[task.index];
     const bits = nthId(draw(task.id, op.salt), ROUND_SALT, task.round++);
     if (op.kind === WAIT) this.wait(task, op.time.sample(bits));
     else if (op.kind === COMPUTE) (this.cores ?? this.newCores()).add(task, op.time.sample(bits) * task.size);

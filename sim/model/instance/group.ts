@@ -3,7 +3,7 @@ import type { Call } from "../call.js";
 import { NO_AGE, setSuccess } from "../calls.js";
 import { Stage } from "../stage.js";
 import type { Process } from "./process.js";
-import type { Op } from "./program.js";
+import type { Ops } from "./program.js";
 import type { Task, TaskOwner } from "./task.js";
 
 /**
@@ -13,7 +13,7 @@ import type { Task, TaskOwner } from "./task.js";
 export class Group extends Stage implements TaskOwner {
   constructor(
     private readonly process: Process,
-    private readonly branches: Op[][],
+    private readonly branches: Ops[],
   ) {
     super(process.scope.run);
   }

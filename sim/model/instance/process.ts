@@ -107,7 +107,7 @@ export class Process implements TaskOwner {
     if (this.memory !== null && door.gate !== null) {
       this.memory.take(task);
       if (this.memory.isExhausted) {
-        this.executor.start(task, [], this);
+        this.executor.start(task, null, this);
         this.instance.runOutOfMemory();
         return;
       }

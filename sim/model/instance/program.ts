@@ -13,18 +13,22 @@ const DELEGATE = 2;
 
 const ONCE = constant(1);
 
+/** Steps in order, by the first of them; null for none. */
+export type Ops = Op | null;
+
 /** A step, ready to run. */
 export class Op {
   readonly kind: number;
   readonly time: Sampler;
   readonly salt: number;
+  next: Ops = null;
   chance = 1;
   /** Null for once. */
   repeat: Sampler | null = null;
   /** Whether it may run other than once for a request. */
   isIrregular = false;
   /** A group's steps: one list for `steps`, and one for each branch of `parallel`. */
-  branches: Op[][] = [];
+  branches: Ops[] = [];
   meter: Meter | null = null;
   /** Its place among its program's `delegates`. */
   index = -1;
@@ -48,8 +52,8 @@ export class Op {
 /** The steps of one version of a service, which all its instances share. */
 export class Program {
   /** By endpoint: the service's own steps, each endpoint's, and last the probe's. */
-  readonly endpoints: Op[][];
-  readonly startup: Op[] | null;
+  readonly endpoints: Ops[];
+  readonly startup: Ops;
   readonly delegates: Op[] = [];
 
   constructor(
@@ -65,8 +69,14 @@ export class Program {
     this.startup = Array.isArray(config.startup) ? this.compile(config.startup, `${service} startup`, false) : null;
   }
 
+  private compile(steps: Step[], place: string, serves: boolean): Ops {
+    const ops = this.compileEach(steps, place, serves);
+    for (const [index, op] of ops.entries()) op.next = ops[index + 1] ?? null;
+    return ops[0] ?? null;
+  }
+
   /** A step's draws are salted with its name, or its kind and turn, so a variant that adds a step disturbs no other's. */
-  private compile(steps: Step[], place: string, serves: boolean): Op[] {
+  private compileEach(steps: Step[], place: string, serves: boolean): Op[] {
     const turns = new Map<string, number>();
     return steps.map((step) => {
       const label = step.name ?? step.call ?? (step.cpu ? "cpu" : step.wait ? "wait" : "group");
@@ -90,11 +100,11 @@ export class Program {
     const name = meterNameOf(step, serves);
     op.meter = name === undefined ? null : this.run.books.meter(`${this.service}.${name}`);
     op.index = this.delegates.push(op) - 1;
-    if (step.parallel) op.branches = this.compile(step.parallel, place, serves).map((branch) => [branch]);
+    if (step.parallel) op.branches = this.compileEach(step.parallel, place, serves);
     if (step.steps) rounds.branches = [this.compile(step.steps, place, serves)];
     if (rounds !== op) {
       rounds.index = this.delegates.push(rounds) - 1;
-      op.branches = [[rounds]];
+      op.branches = [rounds];
     }
     return op;
   }

@@ -57,8 +57,7 @@ export class Task extends Appointment<Task> implements Linked<Task> {
   column = 0;
 
   // Its place in its steps.
-  ops: Op[] = [];
-  index = 0;
+  op: Op | null = null;
   /** Times the present step has begun, and how many it must. */
   round = 0;
   rounds = 0;
