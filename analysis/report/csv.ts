@@ -37,7 +37,7 @@ export function runsCsv({ results, runs, seed }: Summary): string {
 }
 
 /** A row for each bucket of time, and a column for each series: the mean over runs. */
-export function seriesCsv(summary: Summary): Buffer {
+export function seriesCsv(summary: Summary): Uint8Array {
   return Buffer.concat([...chunksOf(seriesLines(summary))]);
 }
 

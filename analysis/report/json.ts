@@ -22,6 +22,6 @@ function* piecesOf(value: unknown): Generator<string> {
   yield isList ? "]" : "}";
 }
 
-export function jsonFile(summary: unknown): Buffer {
+export function jsonFile(summary: unknown): Uint8Array {
   return Buffer.concat([...jsonChunks(summary)]);
 }

@@ -47,7 +47,7 @@ describe("a run that outgrows a limit names the component, and raising the limit
   test.each([
     ["records", slow, "api"],
     ["entries", { ...slow, clients: { web: { ...web, call: "jobs" } }, queues: { jobs: { consumer: "api" } } }, "jobs"],
-    ["events_per_instant", { clients: { web: { call: "api", users: 100, think: "1s" } } }, "(web|api)"],
+    ["events_per_instant", { clients: { web: { call: "api", users: 100, think: "0s" } } }, "(web|api)"],
   ])("%s", async (limit, keys, component) => {
     const within = (most) => run(scenarioWith({ ...keys, drain: "1s", limits: { [limit]: most } }), { jobs: 1 });
     await expect(within(50)).rejects.toThrow(new RegExp(`"${component}" took the run past 50 .*limits.${limit}`));
