@@ -51,7 +51,7 @@ async function outcomeOf(run: Batch["runs"][number], batch: Batch): Promise<Outc
   }
 }
 
-export default async function runBatch(batch: Batch): Promise<unknown> {
+export default async function runBatch(batch: Batch): Promise<BatchDone> {
   const startMs = performance.now();
   const done: BatchDone = { outcomes: [], tookMs: 0 };
   for (const run of batch.runs) {
@@ -60,7 +60,6 @@ export default async function runBatch(batch: Batch): Promise<unknown> {
     // A grid can go from tiny runs to long ones, and those must be shared with the other threads.
     if (done.tookMs > 4 * BATCH_MS) break;
   }
-  const buffers = done.outcomes.flatMap((outcome) => ("result" in outcome && outcome.result.values?.buffer) || []);
-  const movable = { [Tinypool.transferableSymbol]: buffers, [Tinypool.valueSymbol]: done };
-  return Tinypool.move(movable as unknown as Parameters<typeof Tinypool.move>[0]);
+  // Copied, not transferred: once a thread has given a buffer away, V8 checks every use of every typed array in it.
+  return done;
 }

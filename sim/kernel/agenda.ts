@@ -65,7 +65,7 @@ const FAR_VISITS_PER_TUNING = 256;
  * timeout that is set and cancelled for every request touches the heap only once in the timeout's length.
  */
 export class Agenda {
-  nowMs = 0;
+  nowMs = 0.5;
   /** Settings so far. */
   protected order = 0;
   protected favourite = NEVER;
@@ -84,8 +84,14 @@ export class Agenda {
   /** No entry in the heap is before this. */
   private farMs = Infinity;
   private farVisits = 0;
-  private tunedAtMs = 0;
+  private tunedAtMs = 0.5;
   private tunedAtOrder = 0;
+
+  /** A time that began whole would change the clock's layout later, and the engine would drop all code that reads it. */
+  constructor() {
+    this.nowMs = 0;
+    this.tunedAtMs = 0;
+  }
 
   /** The first appointment to ask is kept aside and compared with each other, which pays if it fires often. */
   favour(appointment: AnyAppointment): void {

@@ -25,7 +25,7 @@ export class Tournament {
 
   /** Starts afresh with two seats or more, in the order of their slots. */
   load(seats: readonly Seat[]): this {
-    if (seats.length > this.capacity) this.resize(2 ** Math.ceil(Math.log2(seats.length)));
+    if (seats.length > this.capacity) this.resize(1 << Math.ceil(Math.log2(seats.length)));
     this.bases.fill(-Infinity, seats.length);
     this.slopes.fill(0, seats.length);
     this.size = 0;
