@@ -14,7 +14,7 @@ export class Appointment<T = never> implements Pooled {
   /** Infinite while it is not set. */
   dueMs = Infinity;
   /** Of two that are due at once, the lower fires first. */
-  order = 0.5;
+  order = 0;
   /** Its slot on the wheel, or `FAR`, `ASIDE` or `UNSET`. */
   slot = UNSET;
   /** Its entry in the heap, if it has one, and that entry's time. The entry may be left over from an earlier setting. */

@@ -30,11 +30,13 @@ function newLoan(serial: number): AnyAppointment {
   return loan;
 }
 
-const RANK_GAP = 2 ** 48;
+/** Orders stay small whole numbers, which the engine keeps in the record itself. No run has so many ranked timers. */
+const RANK_GAP = 1 << 27;
 
 /** Simulated time, in milliseconds. At one instant ranked timers fire first, then the rest in the order set. */
 export class Clock extends Agenda {
   private stopped = false;
+  private rankedCount = 0;
   private readonly loans = new Records(newLoan);
   private readonly lists = new TimerLists<AnyAction>();
   private readonly instant = this.lists.newList();
@@ -73,7 +75,7 @@ export class Clock extends Agenda {
   ranked(rank: number, dueMs: number, action: () => void): Timer {
     const timer = this.at(dueMs, action, null);
     const appointment = this.loans.all[timer - 1];
-    appointment.order -= rank * RANK_GAP;
+    appointment.order = this.rankedCount++ - rank * RANK_GAP;
     this.place(appointment);
     return timer;
   }
@@ -157,7 +159,7 @@ export class Clock extends Agenda {
     const head = this.lists.head(list);
     if (head === list) return;
     watch.dueMs = this.lists.dueMs[head];
-    watch.order = this.lists.orders[head];
+    watch.order = Math.trunc(this.lists.orders[head]);
     this.place(watch);
   }
 

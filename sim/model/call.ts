@@ -17,8 +17,8 @@ export interface Answerable {
 }
 
 /**
- * One call on its way down a chain of stages. Stages that do not fork share the record; each attempt, hedge and
- * parallel branch has its own. Only its maker frees it, after it has been answered or abandoned.
+ * One call on its way down a chain of stages. Stages that do not fork share the record; each hedge and parallel
+ * branch has its own. Only its maker frees it, after it has been answered or abandoned.
  *
  * It is its own timeout, whose action is supplied by whoever sets it: one object fewer to fetch for every request.
  * Fields that hold fractions start as one, so that the engine lays every record out the same way from the first.
@@ -63,7 +63,7 @@ export class Call extends Appointment<Call> implements Linked<Call> {
   /** The first of the calls forked from this one; the rest follow through `sibling`. */
   child: Call | null = null;
   sibling: Call | null = null;
-  /** Who made it, if it was not forked: a client, a task or a probe. */
+  /** Who made it: a client, a task, a probe, or a stage that forks only some calls and must know its own. */
   maker: object | null = null;
   /** The server's side of it. */
   task: Task | null = null;
@@ -73,6 +73,11 @@ export class Call extends Appointment<Call> implements Linked<Call> {
   sender: Answerable | null = null;
   peer: Peer | null = null;
   instance: Instance | null = null;
+
+  // A retry's notes: the attempts so far, the first one's `id`, and the latest wait.
+  tries = 0;
+  firstId = 0;
+  backoffMs = 0.5;
 
   // Notes for the one stage that forks this record, or for its maker.
   attempts = 0;

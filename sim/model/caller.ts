@@ -12,7 +12,6 @@ import { Borrow } from "./stages/borrow.js";
 import { BreakerStage } from "./stages/breaker.js";
 import { Cache } from "./stages/cache.js";
 import { Fallback } from "./stages/fallback.js";
-import { Forking } from "./stages/forking.js";
 import { Hedge } from "./stages/hedge.js";
 import { Retry } from "./stages/retry.js";
 import { Timeout } from "./stages/timeout.js";
@@ -42,18 +41,12 @@ export function callerChain(caller: Caller, above: Answerable, bottom: Bottom): 
     });
     return stage;
   };
-  const bothTimers = policy.deadline !== undefined && policy.timeout !== undefined;
   const stages = [
     fallback ? new Fallback(run, () => true, instead === undefined ? null : linkTo(scope, instead)) : null,
     cache ? cacheAside(caller, cache) : null,
     timeout("deadline"),
-    retry
-      ? new Retry(scope, retry, meter)
-      : hedge
-        ? new Hedge(scope, hedge, meter)
-        : bothTimers
-          ? new Forking(run)
-          : null,
+    hedge ? new Hedge(scope, hedge, meter) : null,
+    retry ? new Retry(scope, retry, meter) : null,
     breaker ? new BreakerStage(scope, breaker, meter) : null,
     pool ? new Borrow(run, pool, meter) : null,
     timeout("timeout"),

@@ -36,8 +36,8 @@ export class Calls {
   }
 
   /** A copy of `parent` for one attempt or branch, which becomes its first child. */
-  fork(parent: Call, id: number): Call {
-    const child = this.make(null, id, parent, parent.zone);
+  fork(parent: Call, id: number, maker: object | null = null): Call {
+    const child = this.make(maker, id, parent, parent.zone);
     child.endpoint = parent.endpoint;
     child.slice = parent.slice;
     child.instance = parent.instance;

@@ -9,7 +9,7 @@ import { Forking } from "../stages/forking.js";
 
 const TRY_SALT = saltOf("next upstream");
 
-/** NGINX's `proxy_next_upstream`: after a listed failure, another instance at once. */
+/** NGINX's `proxy_next_upstream`: after a listed failure, another instance at once. The first try goes on the call's own record. */
 export class NextUpstream extends Forking {
   private readonly conditions: Conditions;
   private readonly resendsAnything: boolean;
@@ -31,12 +31,12 @@ export class NextUpstream extends Forking {
   override take(call: Call): void {
     call.attempts = 1;
     call.noteMs = this.clock.nowMs;
-    super.take(call);
+    this.below.take(call);
   }
 
   /** Whether this failed attempt will be followed by another, if its client is still there. */
   goesOnFrom(attempt: Call): boolean {
-    const call = attempt.parent as Call;
+    const call = callOf(attempt);
     const neverArrived = attempt.cause === REFUSED || (attempt.cause === TIMEOUT && !attempt.connected);
     return (
       attempt.peer !== null &&
@@ -47,16 +47,28 @@ export class NextUpstream extends Forking {
     );
   }
 
-  override answer(attempt: Call): void {
-    if (attempt.cause === OK || attempt.parent?.deserted || !this.goesOnFrom(attempt)) {
-      super.answer(attempt);
-      return;
-    }
-    const tried = attempt.tried ?? [];
-    tried.push(attempt.peer as Peer);
-    const call = this.run.calls.join(attempt);
+  answer(attempt: Call): void {
+    const call = callOf(attempt);
+    const goesOn = attempt.cause !== OK && !call.deserted && this.goesOnFrom(attempt);
+    const { peer, tried } = attempt;
+    if (attempt !== call) this.run.calls.join(attempt);
+    if (goesOn) this.tryNext(call, tried ?? [], peer as Peer);
+    else this.above.answer(call);
+  }
+
+  protected override abandon(call: Call): void {
+    if (call.attempts === 1) this.below.withdraw(call);
+    else super.abandon(call);
+  }
+
+  private tryNext(call: Call, tried: Peer[], failed: Peer): void {
+    tried.push(failed);
     const next = this.run.calls.fork(call, nthId(call.id, TRY_SALT, call.attempts++));
     next.tried = tried;
     this.below.take(next);
   }
+}
+
+function callOf(attempt: Call): Call {
+  return attempt.tried === null ? attempt : (attempt.parent as Call);
 }

@@ -14,7 +14,6 @@ import { type Below, chain } from "../stage.js";
 import { Cache } from "../stages/cache.js";
 import { keyCountAt } from "../stages/cache-keys.js";
 import { Fallback } from "../stages/fallback.js";
-import { Forking } from "../stages/forking.js";
 import { Balance } from "./balance.js";
 import { HealthCheck } from "./health-check.js";
 import { NextUpstream } from "./next-upstream.js";
@@ -60,7 +59,7 @@ export class ReverseProxy {
       config.fallback ? errorPage(scope, config.fallback) : null,
       config.rate_limit ? new RateLimit(scope, config.rate_limit, service) : null,
       config.cache ? this.cache(config.cache) : null,
-      next ?? (hasTimeout ? new Forking(run) : null),
+      next,
       balance,
       hasTimeout ? new ProxyTimeout(run, config) : null,
       run.network.matters ? new Wire(run) : null,

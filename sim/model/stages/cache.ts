@@ -182,7 +182,7 @@ export class Cache extends Forking {
     if (waiting.size === 0) this.waiters.delete(key);
   }
 
-  override answer(fetch: Call): void {
+  answer(fetch: Call): void {
     const { tag: role, parent: call } = fetch;
     const key = this.keyOf(fetch);
     if (fetch.cause === OK && role !== BYPASSING && !fetch.deserted)

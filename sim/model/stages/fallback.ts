@@ -29,7 +29,7 @@ export class Fallback extends Forking {
     super.take(call);
   }
 
-  override answer(child: Call): void {
+  answer(child: Call): void {
     const call = this.run.calls.join(child);
     if (call.attempts === INSTEAD) {
       if (call.cause === OK) call.degraded = FALLBACK;

@@ -1,14 +1,10 @@
 import type { Call } from "../call.js";
 import { Stage } from "../stage.js";
 
-/** A stage that sends copies of a call down, each with its own record. As it stands it sends just one. */
-export class Forking extends Stage {
+/** A stage that sends copies of a call down, each with its own record. */
+export abstract class Forking extends Stage {
   take(call: Call): void {
     this.below.take(this.run.calls.fork(call, call.id));
-  }
-
-  answer(child: Call): void {
-    this.above.answer(this.run.calls.join(child));
   }
 
   protected abandon(call: Call): void {

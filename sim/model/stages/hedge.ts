@@ -30,7 +30,7 @@ export class Hedge extends Forking {
     this.sendCopy(call);
   }
 
-  override answer(child: Call): void {
+  answer(child: Call): void {
     const call = this.run.calls.join(child);
     if (call.cause !== OK && call.attempts < this.copiesMax) {
       this.clock.cancel(call.waitTimer);

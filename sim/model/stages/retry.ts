@@ -7,13 +7,14 @@ import { RetryBudget } from "../../policies/retry-budget.js";
 import type { RetryConfig } from "../../scenario/schema/call-policy.js";
 import type { Call } from "../call.js";
 import type { Scope } from "../scope.js";
-import { Forking } from "./forking.js";
+import { Stage } from "../stage.js";
 
 const ATTEMPT_SALT = saltOf("attempt");
 const JITTER_SALT = saltOf("jitter");
 const BY_DEFAULT = CAUSES.filter((cause) => cause !== "breaker_open");
 
-export class Retry extends Forking {
+/** Its attempts never overlap, so they all go down on the one record, each under a number of its own. */
+export class Retry extends Stage {
   private attemptsMax = 1;
   private backoff!: Backoff;
   private readonly conditions: Conditions;
@@ -33,32 +34,36 @@ export class Retry extends Forking {
     });
   }
 
-  override take(call: Call): void {
+  take(call: Call): void {
     if (this.budget !== null) this.budget.onNewCall();
-    call.attempts = 1;
-    super.take(call);
+    call.tries = 1;
+    call.firstId = call.id;
+    this.below.take(call);
   }
 
-  override answer(child: Call): void {
-    const jitterBits = draw(child.id, JITTER_SALT);
-    const call = this.run.calls.join(child);
+  answer(call: Call): void {
     if (
       call.cause === OK ||
-      call.attempts >= this.attemptsMax ||
+      call.tries >= this.attemptsMax ||
       !this.conditions.match(call) ||
       this.budget?.admitRetry() === false
     ) {
       this.above.answer(call);
       return;
     }
-    call.noteMs = this.backoff.waitMs(call.attempts, call.noteMs, unit(jitterBits));
-    this.waitFor(call, call.noteMs, this.tryAgain);
+    call.backoffMs = this.backoff.waitMs(call.tries, call.backoffMs, unit(draw(call.id, JITTER_SALT)));
+    this.waitFor(call, call.backoffMs, this.tryAgain);
+  }
+
+  protected abandon(call: Call): void {
+    this.below.withdraw(call);
   }
 
   private readonly tryAgain = (call: Call): void => {
     this.woken(call);
     this.run.countRetry(this.scope.name);
     this.meter?.addAttempts(call.slice, 1);
-    this.below.take(this.run.calls.fork(call, nthId(call.id, ATTEMPT_SALT, call.attempts++)));
+    call.id = nthId(call.firstId, ATTEMPT_SALT, call.tries++);
+    this.below.take(call);
   };
 }
