@@ -16,6 +16,10 @@ export function constant(value: number): Distribution {
   return { kind: "constant", value };
 }
 
+export function isAlwaysOne(distribution: Distribution): boolean {
+  return distribution.kind === "constant" && distribution.value === 1;
+}
+
 const CONSTANT = 0;
 const EXPONENTIAL = 1;
 const UNIFORM = 2;

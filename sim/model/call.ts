@@ -21,13 +21,14 @@ export interface Answerable {
  * branch has its own. Only its maker frees it, after it has been answered or abandoned.
  *
  * It is its own timeout, whose action is supplied by whoever sets it: one object fewer to fetch for every request.
- * Fields that hold fractions start as one, so that the engine lays every record out the same way from the first.
+ * The engine keeps a fraction in a box beside the record. A field that always comes to hold one starts as one, so that
+ * the layout never changes; a field that only some scenarios use starts whole, so that the others carry no box.
  */
 export class Call extends Appointment<Call> implements Linked<Call> {
   // The request.
   /** The random number that every draw for this call is a hash of. */
   id = 0;
-  size = 0.5;
+  size = 1;
   key = NO_KEY;
   priority = 0;
   idempotent = true;
@@ -51,7 +52,7 @@ export class Call extends Appointment<Call> implements Linked<Call> {
   connected = false;
   degraded = PLAIN;
   /** Age of the cached data in the answer; negative if no cache was met. */
-  ageMs = -1.5;
+  ageMs = -1;
 
   // Where it is.
   /** The stage that holds it, if it has not gone further down. */
@@ -77,16 +78,16 @@ export class Call extends Appointment<Call> implements Linked<Call> {
   // A retry's notes: the attempts so far, the first one's `id`, and the latest wait.
   tries = 0;
   firstId = 0;
-  backoffMs = 0.5;
+  backoffMs = 0;
 
   // Notes for the one stage that forks this record, or for its maker.
   attempts = 0;
-  noteMs = 0.5;
+  noteMs = 0;
   /** A closed-loop user's number, or a message's. */
   tag = 0;
   /** When the breaker let it through, and when the balancer placed it. */
-  admittedMs = 0.5;
-  pickedMs = 0.5;
+  admittedMs = 0;
+  pickedMs = 0;
   /** The peers that a proxy has already tried. */
   tried: Peer[] | null = null;
   /** Set while a proxy cache's fetch or waiter goes on after its client has left. */

@@ -1,4 +1,4 @@
-import { Sampler } from "../../kernel/distribution.js";
+import { isAlwaysOne, Sampler } from "../../kernel/distribution.js";
 import { draw, saltOf } from "../../kernel/random.js";
 import { Zipf } from "../../kernel/zipf.js";
 import type { Meter } from "../../metrics/meter.js";
@@ -25,7 +25,8 @@ export class Client implements Answerable {
   private readonly zone: number;
   /** One for each process. */
   private readonly chains: Below[];
-  private readonly sizes: Sampler;
+  /** Null if every request has size 1. */
+  private readonly sizes: Sampler | null;
   private readonly keys: Zipf | null;
   private readonly request: { size: number; key: number; priority: number; idempotent: boolean };
 
@@ -44,9 +45,9 @@ export class Client implements Answerable {
         : run.scenario.zones.length === 1
           ? 0
           : OUTSIDE;
-    this.sizes = new Sampler(config.size);
+    this.sizes = isAlwaysOne(config.size) ? null : new Sampler(config.size);
     this.keys = config.keys ? new Zipf(config.keys.count, config.keys.zipf) : null;
-    this.request = { size: 0.5, key: NO_KEY, priority: config.priority, idempotent: config.idempotent };
+    this.request = { size: 1, key: NO_KEY, priority: config.priority, idempotent: config.idempotent };
     this.chains = Array.from({ length: config.count }, () => {
       const scope = new Scope(run, name, this.zone);
       run.scope.onClose(() => scope.close());
@@ -64,7 +65,7 @@ export class Client implements Answerable {
   /** `id` is the request's random number. `tag` is not negative, and says which process sends it. */
   send(id: number, tag: number): void {
     const call = this.calls.make(this, id, this.request, this.zone);
-    call.size = this.sizes.sample(draw(id, SIZE_SALT));
+    if (this.sizes !== null) call.size = this.sizes.sample(draw(id, SIZE_SALT));
     if (this.keys !== null) call.key = this.keys.sample(draw(id, KEY_SALT));
     call.tag = tag;
     this.meter.begin(call);

@@ -1,4 +1,4 @@
-import { constant, type Distribution, Sampler } from "../../kernel/distribution.js";
+import { constant, type Distribution, isAlwaysOne, Sampler } from "../../kernel/distribution.js";
 import { saltOf } from "../../kernel/random.js";
 import type { Meter } from "../../metrics/meter.js";
 import { meterNameOf, stepsOf } from "../../scenario/graph.js";
@@ -44,7 +44,7 @@ export class Op {
 
   setRounds(chance: number, repeat: Distribution): void {
     this.chance = chance;
-    this.repeat = isOnce(repeat) ? null : new Sampler(repeat);
+    this.repeat = isAlwaysOne(repeat) ? null : new Sampler(repeat);
     this.isIrregular = chance < 1 || this.repeat !== null;
   }
 }
@@ -89,7 +89,7 @@ export class Program {
     const op = new Op(step, place);
     // The policy of `steps` covers all its rounds, so they are counted by a bare group inside it.
     const rounds =
-      step.steps && (!isOnce(step.repeat) || this.repeatsMayChange())
+      step.steps && (!isAlwaysOne(step.repeat) || this.repeatsMayChange())
         ? new Op({ chance: 1, repeat: ONCE, steps: step.steps }, `${place}/round`)
         : op;
     this.run.scope.readSettings(() => {
@@ -112,8 +112,4 @@ export class Program {
   private repeatsMayChange(): boolean {
     return this.run.scenario.events.some(({ changes }) => changes.some(({ path }) => path.at(-1) === "repeat"));
   }
-}
-
-function isOnce(repeat: Distribution): boolean {
-  return repeat.kind === "constant" && repeat.value === 1;
 }

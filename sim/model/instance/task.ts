@@ -30,7 +30,7 @@ export const WORKING = 4;
  */
 export class Task extends Appointment<Task> implements Linked<Task> {
   id = 0;
-  size = 0.5;
+  size = 1;
   key = NO_KEY;
   priority = 0;
   idempotent = true;
@@ -52,7 +52,7 @@ export class Task extends Appointment<Task> implements Linked<Task> {
   gate: Gate | null = null;
   /** The bulkhead whose slot it holds. */
   bulkhead: Gate | null = null;
-  memoryBytes = 0.5;
+  memoryBytes = 0;
   /** Where the tally counts it while it works. */
   column = 0;
 
@@ -72,7 +72,7 @@ export class Task extends Appointment<Task> implements Linked<Task> {
   rootCause: Cause = OK;
   status = 0;
   degraded = PLAIN;
-  ageMs = -1.5;
+  ageMs = -1;
 
   constructor(serial: number) {
     super(onWaited, null, serial);
