@@ -1,7 +1,7 @@
 import { Heap } from "../../../kernel/heap.js";
 import { draw } from "../../../kernel/random.js";
 import type { PeerState } from "../../upstream/peer.js";
-import { Rotation } from "./rotation.js";
+import { Rotation, SCAN_MAX } from "./rotation.js";
 import type { Seat } from "./seats.js";
 
 /** Empty levels are kept, since a score that was just left usually comes again. */
@@ -10,7 +10,7 @@ const RECENT_LEVELS = 64;
 
 /** The peers that share a score. */
 class Level {
-  readonly rotation = new Rotation();
+  readonly rotation = new Rotation(SCAN_MAX.changing);
   /** Its entry in the heap, or 0. */
   handle = 0;
   /** NaN while it is not in use. */

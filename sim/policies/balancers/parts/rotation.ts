@@ -3,8 +3,8 @@ import type { PeerState } from "../../upstream/peer.js";
 import type { Seat } from "./seats.js";
 import { Tournament } from "./tournament.js";
 
-/** Up to this many members, a pass over them all is the quickest way. */
-const SCAN_MAX = 64;
+/** Up to this many members, a pass over them all is the quickest way; to more, if they come and go at every step. */
+export const SCAN_MAX: { steady: number; changing: number } = { steady: 64, changing: 256 };
 /** Sorting for a cycle pays off only if the members then stay for a while. */
 const QUIET_LAPS = 2;
 const QUIET_STEPS = 32;
@@ -27,6 +27,8 @@ export class Rotation {
   private quietSteps = 0;
   /** The next member of the cycle, or -1. The seats hold the current weights of the start of a lap. */
   private cursor = -1;
+
+  constructor(private readonly scanMax: number) {}
 
   add(seat: Seat): void {
     const { peer } = seat;
@@ -72,10 +74,10 @@ export class Rotation {
 
   private step(): PeerState {
     const { members, size } = this;
-    if (size > SCAN_MAX && this.tournament === null) {
+    if (size > this.scanMax && this.tournament === null) {
       this.keptTournament ??= new Tournament();
       this.tournament = this.keptTournament.load(this.seats());
-    }
+    } else if (2 * size < this.scanMax) this.endTournament();
     const { peer } = this.tournament === null ? this.scan() : members[this.tournament.step(this.totalWeight)];
     this.changesSinceStep = 0;
     if (this.weakened.size > 0) this.strengthen();

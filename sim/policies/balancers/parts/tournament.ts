@@ -35,8 +35,9 @@ export class Tournament {
     return this;
   }
 
+  /** It is whole already. Saying so keeps the engine from boxing every seat's weight. */
   valueAt(slot: number): number {
-    return this.bases[slot] + this.slopes[slot] * this.steps;
+    return Math.trunc(this.bases[slot] + this.slopes[slot] * this.steps);
   }
 
   push(seat: Seat): void {
