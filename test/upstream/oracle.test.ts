@@ -87,6 +87,13 @@ class Twins {
     if (verdict === FAILED && this.chance(0.8)) this.pick(key, tried);
   }
 
+  act(hosts, trouble, releaseShare) {
+    if (this.chance(0.3)) this.wait(this.below(this.chance(0.05) ? 4000 : 60));
+    if (this.chance(trouble / 3)) this.changeFleet(hosts);
+    if (this.open.length > 0 && this.chance(releaseShare)) this.release(trouble);
+    else this.pick(this.below(2000) - 20, []);
+  }
+
   changeFleet(hosts) {
     const index = this.below(this.pairs.length);
     const pair = this.pairs[index];
@@ -112,17 +119,32 @@ test.each(METHODS)("every pick is the one that NGINX's rules give, through failu
     const hosts = method.inflight ? all.slice(0, 8) : all;
     const written = { ...method, slow_start: ramps ? slowStart : 0, panic_below: panicBelow };
     const twins = new Twins(written, hosts, seed);
-    for (let step = 0; step < 500; step++) {
-      if (twins.chance(0.3)) twins.wait(twins.below(twins.chance(0.05) ? 4000 : 60));
-      if (twins.chance(trouble / 3)) twins.changeFleet(hosts);
-      if (twins.open.length > 0 && twins.chance(0.48)) twins.release(trouble);
-      else twins.pick(twins.below(2000) - 20, []);
-    }
+    for (let step = 0; step < 500; step++) twins.act(hosts, trouble, 0.48);
     twins.real.upstream.close();
     const reports = twins.real.ejections.map(([, what]) => what);
     expect(2 * reports.filter((what) => what === "out").length).toBe(reports.length);
   });
   fc.assert(property, { seed: 1, numRuns: Number(process.env.STORIES ?? 50) });
+});
+
+// Only fleets this large play the tournament. As they fill up and empty, they go from it to the scan and back.
+test.each([
+  ["round_robin", 150, [1, 2, 7]],
+  ["least_conn", 400, [1]],
+  ["least_conn", 400, [1, 2, 7]],
+  ["least_time", 400, [1]],
+])("%s over %i peers of weights %j matches NGINX's through failures and changes", (balance, count, weights) => {
+  const hosts = Array.from({ length: count }, (_, index) => ({
+    weight: weights[index % weights.length],
+    maxConns: 3,
+    maxFails: 3,
+    failTimeoutMs: 1000,
+  }));
+  const twins = new Twins({ balance, slow_start: "5s" }, hosts, count);
+  for (let tide = 0; tide < 3; tide++) {
+    while (twins.open.length < 2.7 * count) twins.act(hosts, 0.02, 0.3);
+    while (twins.open.length > 0) twins.act(hosts, 0.02, 0.7);
+  }
 });
 
 test("round robin over 300 different weights matches NGINX's for 20,000 picks", () => {
