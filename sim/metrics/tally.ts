@@ -1,3 +1,4 @@
+import { zeros } from "../kernel/arrays.js";
 import type { SliceRange, Slices } from "./slices.js";
 
 /** A kind of tally's columns: first counts, then levels that are summed over time, then peaks. */
@@ -14,13 +15,14 @@ const SINCE_MS = 2;
 
 /** A component's running totals. Reading one changes nothing, so how often it is read changes no figure. */
 export class Tally {
-  private readonly cells: Float64Array;
+  /** A plain array lies beside its owner, where a typed one is two more fetches away. */
+  private readonly cells: number[];
 
   constructor(
     readonly layout: Layout,
     private readonly clock: { readonly nowMs: number },
   ) {
-    this.cells = new Float64Array(3 * layout.width);
+    this.cells = zeros(3 * layout.width);
   }
 
   count(column: number): void {
