@@ -7,5 +7,5 @@ export function grown<T extends Float64Array | Int32Array | Uint8Array>(array: T
 
 /** A plain array that the engine holds as unboxed fractions from the start. */
 export function zeros(length: number): number[] {
-  return new Array(length).fill(0.5).fill(0);
+  return Array.from({ length }, () => 0.5).fill(0);
 }

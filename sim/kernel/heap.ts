@@ -1,19 +1,18 @@
-import { grown } from "./arrays.js";
-
-const FIRST_CAPACITY = 8;
+import { zeros } from "./arrays.js";
 
 /**
- * A binary min-heap in typed arrays. Equal keys come out by rising `order`. `add` returns a handle, always above 0,
+ * A binary min-heap. Equal keys come out by rising `order`. `add` returns a handle, always above 0,
  * which is good until its entry leaves and is then used again.
  */
 export class Heap<T> {
   size = 0;
+  // Plain arrays, since a typed one costs two more fetches and there is a heap for each instance.
   // By position. The root is at 1, and the entry after the last always has an infinite key.
-  private keys = new Float64Array(FIRST_CAPACITY).fill(Infinity);
-  private handles = new Int32Array(FIRST_CAPACITY);
+  private readonly keys = zeros(2).fill(Infinity);
+  private readonly handles = [0, 0];
   // By handle. A free handle's position is the next free handle.
-  private positions = new Int32Array(FIRST_CAPACITY);
-  private orders = new Float64Array(FIRST_CAPACITY);
+  private readonly positions = [0];
+  private readonly orders = zeros(1);
   private readonly items: T[] = [undefined as T];
   private freeHandle = 0;
   /** `pop` leaves the root empty, because an `add` usually follows and can then sift once for both. */
@@ -154,14 +153,10 @@ export class Heap<T> {
   }
 
   private newHandle(item: T): number {
-    const handle = this.items.push(item) - 1;
-    const capacity = this.keys.length;
-    if (handle + 1 === capacity) {
-      this.keys = grown(this.keys, 2 * capacity).fill(Infinity, capacity);
-      this.handles = grown(this.handles, 2 * capacity);
-      this.positions = grown(this.positions, 2 * capacity);
-      this.orders = grown(this.orders, 2 * capacity);
-    }
-    return handle;
+    this.keys.push(Infinity);
+    this.handles.push(0);
+    this.positions.push(0);
+    this.orders.push(0);
+    return this.items.push(item) - 1;
   }
 }
