@@ -48,32 +48,38 @@ export class Call extends Appointment<Call> implements Linked<Call> {
   status = 0;
   /** Whether an instance sent the answer, as opposed to a proxy or the network. */
   fromInstance = false;
-  /** Whether a proxy's attempt got as far as a connection, so that sending it again could repeat its effect. */
-  connected = false;
   degraded = PLAIN;
   /** Age of the cached data in the answer; negative if no cache was met. */
   ageMs = -1;
 
   // Where it is.
-  /** The stage that holds it, if it has not gone further down. */
-  waitingAt: object | null = null;
-  waitTimer: Timer = NO_TIMER;
-  previous: Call | null = null;
-  next: Call | null = null;
-  parent: Call | null = null;
-  /** The first of the calls forked from this one; the rest follow through `sibling`. */
-  child: Call | null = null;
-  sibling: Call | null = null;
   /** Who made it: a client, a task, a probe, or a stage that forks only some calls and must know its own. */
   maker: object | null = null;
-  /** The server's side of it. */
-  task: Task | null = null;
+  /** A closed-loop user's number, or a message's. */
+  tag = 0;
   /** Where a proxy's answer goes. Proxies and instances serve many callers, so the way back travels with the call. */
   caller: Answerable | null = null;
   /** Where an instance's answer goes. */
   sender: Answerable | null = null;
   peer: Peer | null = null;
+  /** When the balancer placed it. */
+  pickedMs = 0;
+  /** The peers that a proxy has already tried. */
+  tried: Peer[] | null = null;
   instance: Instance | null = null;
+  /** The server's side of it. */
+  task: Task | null = null;
+  waitTimer: Timer = NO_TIMER;
+  /** The first of the calls forked from this one; the rest follow through `sibling`. */
+  child: Call | null = null;
+
+  // A plain request uses nothing from here on, which keeps the rest out of the processor's cache.
+  parent: Call | null = null;
+  sibling: Call | null = null;
+  /** The stage that holds it, if it has not gone further down. */
+  waitingAt: object | null = null;
+  previous: Call | null = null;
+  next: Call | null = null;
 
   // A retry's notes: the attempts so far, the first one's `id`, and the latest wait.
   tries = 0;
@@ -83,13 +89,10 @@ export class Call extends Appointment<Call> implements Linked<Call> {
   // Notes for the one stage that forks this record, or for its maker.
   attempts = 0;
   noteMs = 0;
-  /** A closed-loop user's number, or a message's. */
-  tag = 0;
-  /** When the breaker let it through, and when the balancer placed it. */
+  /** When the breaker let it through. */
   admittedMs = 0;
-  pickedMs = 0;
-  /** The peers that a proxy has already tried. */
-  tried: Peer[] | null = null;
+  /** Whether a proxy's attempt got as far as a connection, so that sending it again could repeat its effect. */
+  connected = false;
   /** Set while a proxy cache's fetch or waiter goes on after its client has left. */
   deserted = false;
 

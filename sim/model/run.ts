@@ -8,6 +8,7 @@ import type { Scenario } from "../scenario/scenario.js";
 import { formatTime } from "../scenario/units.js";
 import { Books } from "./books.js";
 import { Calls } from "./calls.js";
+import { Running } from "./instance/running.js";
 import { Task } from "./instance/task.js";
 import { Network } from "./network.js";
 import type { Policies } from "./policies.js";
@@ -28,6 +29,7 @@ export class Run {
   readonly wall: WallClock;
   readonly calls: Calls;
   readonly tasks: Records<Task>;
+  readonly running: Running;
   readonly books: Books;
   readonly network: Network;
   readonly services = new Map<string, Service>();
@@ -55,6 +57,7 @@ export class Run {
       this.checkRecords();
       return new Task(serial);
     });
+    this.running = new Running(this.tasks);
     this.books = new Books(scenario, this.clock, keepsSeries);
     this.network = new Network(scenario);
     this.scope = new Scope(this, "", OUTSIDE);

@@ -1,5 +1,4 @@
 import type { Clock } from "../../kernel/clock.js";
-import { List } from "../../kernel/list.js";
 import { draw, nthId, saltOf, unit } from "../../kernel/random.js";
 import { OK, PLAIN } from "../../metrics/outcomes.js";
 import type { Tally } from "../../metrics/tally.js";
@@ -8,8 +7,9 @@ import { NO_AGE } from "../calls.js";
 import type { Run } from "../run.js";
 import type { Below } from "../stage.js";
 import { COMPUTE, type Op, type Ops, WAIT } from "./program.js";
+import type { Running } from "./running.js";
 import { Station } from "./station.js";
-import type { Task, TaskOwner } from "./task.js";
+import { NOT_RUNNING, type Task, type TaskOwner } from "./task.js";
 
 const CHANCE_SALT = saltOf("chance");
 const ROUNDS_SALT = saltOf("rounds");
@@ -19,8 +19,9 @@ const ROUND_SALT = saltOf("round");
 export class Executor {
   /** By `Op.index`: the top of each call's or group's chain. */
   readonly chains: Below[] = [];
-  /** The tasks that it is running: requests, and the groups within them. */
-  readonly running = new List<Task>();
+  /** How many tasks it is running: requests, and the groups within them. */
+  taskCount = 0;
+  private readonly running: Running;
   private readonly clock: Clock;
   private speed = 1;
   private cores: Station | null = null;
@@ -34,6 +35,12 @@ export class Executor {
     private readonly tally: Tally,
   ) {
     this.clock = run.clock;
+    this.running = run.running;
+  }
+
+  /** The oldest first. One that ends meanwhile is left out. */
+  tasks(): Iterable<Task> {
+    return this.taskCount === 0 ? [] : this.running.in(this);
   }
 
   /** `owner` is told when the steps have ended, and never before this returns. */
@@ -46,7 +53,8 @@ export class Executor {
     task.rootCause = OK;
     task.degraded = PLAIN;
     task.ageMs = NO_AGE;
-    this.running.push(task);
+    this.taskCount++;
+    this.running.noteStart(task);
     if (!this.beginStep(task)) this.wait(task, 0);
   }
 
@@ -55,7 +63,7 @@ export class Executor {
     const { call } = task;
     this.clock.unset(task);
     task.station?.remove(task);
-    this.running.remove(task);
+    this.noteEnd(task);
     if (call === null) return;
     const op = task.op as Op;
     task.call = null;
@@ -93,7 +101,7 @@ export class Executor {
       return;
     }
     this.waits = new Station(this.clock, Infinity, speed, null, (task) => this.proceed(task));
-    for (let task = this.running.first; task !== null; task = task.next) {
+    for (const task of this.tasks()) {
       if (!task.isSet) continue;
       this.waits.add(task, task.dueMs - this.clock.nowMs);
       this.clock.unset(task);
@@ -102,8 +110,13 @@ export class Executor {
 
   proceed(task: Task): void {
     if (task.cause === OK && this.beginStep(task)) return;
-    this.running.remove(task);
+    this.noteEnd(task);
     (task.owner as TaskOwner).onTaskEnd(task);
+  }
+
+  private noteEnd(task: Task): void {
+    task.turn = NOT_RUNNING;
+    this.taskCount--;
   }
 
   /** False if no step is left. */

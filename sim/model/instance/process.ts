@@ -174,7 +174,7 @@ export class Process implements TaskOwner {
   }
 
   get isIdle(): boolean {
-    return this.executor.running.size === 0 && !this.admission.hasWork;
+    return this.executor.taskCount === 0 && !this.admission.hasWork;
   }
 
   /** Ends the process. Its callers get a reset, unless the host has vanished with it. */
@@ -185,22 +185,21 @@ export class Process implements TaskOwner {
     admission.setOpen(false);
     for (const pool of this.pools.values()) pool.close();
     // A group is started after its request and stopped with it, so one that comes first is a cache's own refresh.
-    for (
-      let task = executor.running.first ?? admission.any();
-      task !== null;
-      task = executor.running.first ?? admission.any()
-    ) {
-      if (task.door === null) executor.cancel(task);
-      else this.stop(task);
-      if (task.door?.isProbe === false) this.tally.count(LOST);
-      if (resets && task.door !== null && task.caller !== null) this.turnAway(task, RESET, BAD_GATEWAY);
-      else this.freeTask(task);
-    }
+    for (const task of executor.tasks()) this.lose(task, resets);
+    for (let task = admission.any(); task !== null; task = admission.any()) this.lose(task, resets);
     this.memory?.shift(-this.memory.usedBytes);
     this.scope.close();
-    assert(admission.slotsInUse + admission.waiting === 0, "a killed process holds no worker");
+    assert(executor.taskCount + admission.slotsInUse + admission.waiting === 0, "a killed process holds no work");
     for (const pool of this.pools.values())
       assert(pool.inUse + pool.waiters.size === 0, "a killed process holds no connection");
+  }
+
+  private lose(task: Task, resets: boolean): void {
+    if (task.door === null) this.executor.cancel(task);
+    else this.stop(task);
+    if (task.door?.isProbe === false) this.tally.count(LOST);
+    if (resets && task.door !== null && task.caller !== null) this.turnAway(task, RESET, BAD_GATEWAY);
+    else this.freeTask(task);
   }
 
   private stop(task: Task): void {

@@ -24,9 +24,14 @@ export const HELD = 2;
 export const IN_LINE = 3;
 export const WORKING = 4;
 
+/** A task's `turn` while it is not going through its steps. */
+export const NOT_RUNNING = 0;
+
 /**
  * The server's side of a request or a probe, or one group of steps within it. As an appointment it is the end of a
  * `wait` step that is in no station.
+ *
+ * The fields that every request uses come first, so that a plain one leaves the rest out of the processor's cache.
  */
 export class Task extends Appointment<Task> implements Linked<Task> {
   id = 0;
@@ -40,39 +45,44 @@ export class Task extends Appointment<Task> implements Linked<Task> {
   owner: TaskOwner | null = null;
   /** The call that waits for it; null once that has left. */
   caller: Call | null = null;
-  previous: Task | null = null;
-  next: Task | null = null;
-  /** For a wait before it has a worker. */
-  timer: Timer = NO_TIMER;
 
   // A request's place in its process.
   door: Door | null = null;
   phase = HUNG;
-  /** The gate in whose line it stands. */
-  gate: Gate | null = null;
   /** The bulkhead whose slot it holds. */
   bulkhead: Gate | null = null;
-  memoryBytes = 0;
   /** Where the tally counts it while it works. */
   column = 0;
 
   // Its place in its steps.
+  /** Counts the run's starts of tasks. */
+  turn = NOT_RUNNING;
   op: Op | null = null;
   /** Times the present step has begun, and how many it must. */
   round = 0;
   rounds = 0;
-  station: Station | null = null;
-  /** Its entry in a station, or in a line that is ordered by priority. */
-  handle = 0;
-  /** The call that the present step made. */
-  call: Call | null = null;
 
   // How it has gone so far.
   cause: Cause = OK;
   rootCause: Cause = OK;
-  status = 0;
   degraded = PLAIN;
   ageMs = -1;
+  status = 0;
+
+  // What it holds.
+  /** The call that the present step made. */
+  call: Call | null = null;
+  memoryBytes = 0;
+  station: Station | null = null;
+  /** Its entry in a station, or in a line that is ordered by priority. */
+  handle = 0;
+
+  // Its wait for a worker.
+  /** The gate in whose line it stands. */
+  gate: Gate | null = null;
+  previous: Task | null = null;
+  next: Task | null = null;
+  timer: Timer = NO_TIMER;
 
   constructor(serial: number) {
     super(onWaited, null, serial);
