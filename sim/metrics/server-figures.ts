@@ -5,15 +5,16 @@ import type { SliceRange } from "./slices.js";
 import type { Layout, Ledger } from "./tally.js";
 
 // Counts, after the cache's.
-export const RECEIVED = 3;
-export const COMPLETED = 4;
-export const WASTED = 5;
-export const LOST = 6;
-export const OOMS = 7;
-export const RESTARTS = 8;
-export const EJECTIONS = 9;
+export const WASTED = 3;
+export const LOST = 4;
+export const OOMS = 5;
+export const RESTARTS = 6;
+export const EJECTIONS = 7;
 /** Plus a cause. */
-export const FAILED_WITH = 9;
+export const FAILED_WITH = 7;
+// Every request touches these two and the next, so they lie together.
+export const RECEIVED = 20;
+export const COMPLETED = 21;
 // Levels summed over time.
 /** Requests in progress that hold one of a limited number of workers, and the others. */
 export const BUSY = 22;

@@ -56,7 +56,7 @@ export class Balance extends Stage {
     if (call.cause !== OK) this.upstream.release(peer, this.verdictOn(call), outlierStatusOf(call), call.pickedMs);
     else {
       this.upstream.release(peer, ANSWERED, call.status, call.pickedMs);
-      if (peer.host.backup && call.degraded < BACKUP) call.degraded = BACKUP;
+      if (this.upstream.hasBackups && peer.host.backup && call.degraded < BACKUP) call.degraded = BACKUP;
     }
     if (this.waiting.size > 0) this.placeWaiting();
     this.above.answer(call);

@@ -19,15 +19,18 @@ export class PeerState implements Peer {
   conns = 0;
   eligible = false;
   rampPercent = FULL_RAMP;
-  /** Lowered by failures, and raised by one at each round robin step. */
-  effectiveWeight: number;
   listed = false;
   removed = false;
+  fails = 0;
+  // The host's, copied so that the end of an attempt need not fetch it.
+  readonly maxConns: number;
+  readonly backup: boolean;
+  /** Lowered by failures, and raised by one at each round robin step. */
+  effectiveWeight: number;
   /** Tried by the request that is being placed. */
   withheld = false;
   /** The reasons for which it is out of service; 0 if there is none. */
   out = 0;
-  fails = 0;
   /** NGINX's `checked`: the second of its latest failure, or of its first pick after a quiet `fail_timeout`. */
   checkedSecond = 0;
   /** NGINX's `accessed`: the second of its latest failure. */
@@ -39,6 +42,8 @@ export class PeerState implements Peer {
     readonly host: Host,
     readonly order: number,
   ) {
+    this.maxConns = host.maxConns;
+    this.backup = host.backup;
     this.effectiveWeight = host.weight;
   }
 }

@@ -12,7 +12,7 @@ export class Tiers implements Roster {
   size = 0;
   single = false;
   readonly primaries: PeerPool;
-  private backups: PeerPool | null = null;
+  backups: PeerPool | null = null;
   private readonly zones: (PeerPool | undefined)[] = [];
   /** The latest retry's tried peers. They stay out until the next pick, which is often that request's next retry. */
   private readonly withheld: PeerState[] = [];
@@ -37,14 +37,14 @@ export class Tiers implements Roster {
   }
 
   tierOf(peer: PeerState): PeerPool {
-    if (!peer.host.backup) return this.primaries;
+    if (!peer.backup) return this.primaries;
     this.backups ??= this.newPool(true);
     return this.backups;
   }
 
   /** The second pool that a peer is in, under `prefer_zone`. */
   localPoolOf(peer: PeerState): PeerPool | undefined {
-    return peer.host.backup ? undefined : this.zonePool(peer.host.zone);
+    return peer.backup || this.zones.length === 0 ? undefined : this.zonePool(peer.host.zone);
   }
 
   setListed(peer: PeerState, listed: boolean): void {
@@ -78,7 +78,7 @@ export class Tiers implements Roster {
   }
 
   refresh(peer: PeerState): void {
-    const { maxConns } = peer.host;
+    const { maxConns } = peer;
     const inService = peer.listed && (peer.out === 0 || this.tierOf(peer).panic);
     const eligible = inService && !peer.withheld && (maxConns === 0 || peer.conns < maxConns);
     if (eligible === peer.eligible) return;

@@ -53,6 +53,10 @@ class PeerGroup implements Upstream {
     return this.tiers.size;
   }
 
+  get hasBackups(): boolean {
+    return this.tiers.backups !== null;
+  }
+
   add(host: Host, arrival: Arrival): PeerState {
     const peer = new PeerState(host, this.shuffle === null ? host.index : draw(host.index, this.shuffle));
     this.peers[host.index] = peer;
@@ -100,7 +104,7 @@ class PeerGroup implements Upstream {
     if (pool === null) return null;
     this.slowStart?.catchUp();
     const peer = pool.balancer.pick(attempt);
-    if (++peer.conns === peer.host.maxConns) tiers.refresh(peer);
+    if (++peer.conns === peer.maxConns) tiers.refresh(peer);
     if (peer.fails > 0 || this.checksEveryPick) this.passive.picked(peer);
     if (this.followsLoad) {
       tiers.tierOf(peer).balancer.opened?.(peer);
@@ -111,7 +115,7 @@ class PeerGroup implements Upstream {
 
   release(peer: PeerState, verdict: Verdict, status: number, startedMs: number): void {
     const { tiers } = this;
-    if (peer.conns-- === peer.host.maxConns) tiers.refresh(peer);
+    if (peer.conns-- === peer.maxConns) tiers.refresh(peer);
     if (peer.removed) return;
     if (peer.listed) {
       if (verdict === FAILED) this.passive.failed(peer);
