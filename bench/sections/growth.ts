@@ -25,15 +25,31 @@ function large(label: string, { cpuS, peakMb }: Simulated, secondsMax?: number, 
   figure(`${label}: memory`, peakMb, "MB", megabytesMax ? { atMost: megabytesMax } : undefined);
 }
 
-export function growth(): void {
-  heading("Growth: the cost of an attempt");
+/** `grown` is what changes with the instances, by `factor`, to keep them as busy. */
+function fleets(partsOf: (balance: string) => Parts, grown: (few: Scale, factor: number) => Partial<Scale>): void {
   for (const balance of BALANCERS) {
-    const [few, many] = [30, 1000].map((instances) => costOf(scaleOf(instances, REQUESTS), balanced(balance)));
-    figure(`${balance}: 1,000 instances against 30`, many / few, "x", { atMost: 3 });
+    const few = scaleOf(30, REQUESTS);
+    const many = { ...few, instances: 1000, ...grown(few, 1000 / 30) };
+    figure(balance, costOf(many, partsOf(balance)) / costOf(few, partsOf(balance)), "x", { atMost: 3 });
   }
+}
+
+export function growth(): void {
+  heading("The cost of an attempt with 1,000 instances against 30: more traffic for a shorter time, and no fault");
+  fleets(
+    (balance) => ({ client: balanced(balance).client, service: { proxy: { balance } } }),
+    ({ perS, durationS }, factor) => ({ perS: perS * factor, durationS: durationS / factor }),
+  );
+  heading("The same with slower requests in place of more, and with checks, slow start and a zone that crashes");
+  fleets(balanced, ({ serviceMs }, factor) => ({ serviceMs: serviceMs * factor }));
+
+  heading("The cost of a call in a chain");
+  const scale = scaleOf(3, 2 * REQUESTS);
   // The command also prints every series of every service.
   for (const through of ["command", "library"] as const) {
-    const [two, fifty] = [2, 50].map((length) => costOf(scaleOf(3, (2 * REQUESTS) / length), chainOf(length), through));
+    const [two, fifty] = [2, 50].map((length) =>
+      costOf({ ...scale, perS: scale.perS / length }, chainOf(length), through),
+    );
     figure(`50 services against 2, through the ${through}`, fifty / two, "x", { atMost: 2 });
   }
 
