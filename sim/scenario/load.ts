@@ -95,8 +95,13 @@ export function expectedStepsOf(scenario: Scenario): Map<string, number> {
     const cycleMs = Math.max(1, timeMs + (client.think ? meanOf(client.think) : 0));
     const requests = client.rate
       ? requestsUntil(rateSegmentsOf(client, scenario.load), scenario.duration)
-      : ((client.users ?? 0) * scenario.load * activeMs) / cycleMs;
+      : (usersOf(client, scenario.load) * activeMs) / cycleMs;
     return [name, requests * Math.max(1, steps)];
   });
   return new Map(entries);
+}
+
+/** A closed client's users under `load`. A light load leaves one, or an objective would fail for want of requests. */
+export function usersOf({ users = 0 }: Pick<Client, "users">, load: number): number {
+  return users * load > 0 ? Math.max(1, Math.round(users * load)) : 0;
 }

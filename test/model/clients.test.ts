@@ -66,6 +66,11 @@ describe("closed load", () => {
     expect(run.metrics["web.requests"]).toBe(12);
   });
 
+  test("a light `load` leaves one user, and none leaves none", () => {
+    const requestsAt = (load) => steady(users(3), { time: "1s" }, { duration: "10s", load }).metrics["web.requests"];
+    expect([0.1, 0].map(requestsAt)).toEqual([10, 0]);
+  });
+
   test("`load` multiplies the users, and `at` and `for` bound them", () => {
     const run = steady(users(2, { at: "10s", for: "3s" }), { time: "1s" }, { load: 2.5 });
     expect(changesOf(run, "web.requests")).toEqual([

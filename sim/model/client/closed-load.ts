@@ -2,6 +2,7 @@ import { grown } from "../../kernel/arrays.js";
 import type { Clock } from "../../kernel/clock.js";
 import { constant, Sampler } from "../../kernel/distribution.js";
 import { draw, saltOf } from "../../kernel/random.js";
+import { usersOf } from "../../scenario/load.js";
 import type { Client } from "./client.js";
 
 const THINK_SALT = saltOf("think");
@@ -31,7 +32,7 @@ export class ClosedLoad {
       this.thinkThenSend(user, this.clock.nowMs, startedMs + REQUEST_GAP_MS);
     run.scope.readSettings(() => {
       this.think = new Sampler(config.think ?? constant(0));
-      this.setUsers(Math.round((config.users ?? 0) * run.scenario.load), Math.max(config.at, this.clock.nowMs));
+      this.setUsers(usersOf(config, run.scenario.load), Math.max(config.at, this.clock.nowMs));
     });
     run.scope.onClose(() => {
       this.endMs = 0;
