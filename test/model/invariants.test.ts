@@ -41,6 +41,23 @@ test("a kill while a cache refreshes a group in the background leaves nothing he
   expect(result.metrics["web.failed.reset"]).toBe(0);
 });
 
+test("a killed process's sidecar cache does not keep the refresh that the process's own cache gives up", () => {
+  const cache = { valid: "1s", use_stale: ["updating"], background_update: true };
+  const scenario = scenarioOf({
+    duration: "30s",
+    clients: { web: { call: "api", rate: "10/s", arrivals: "even", keys: { count: 1 }, timeout: "10s" } },
+    services: {
+      api: { steps: [{ call: "db", cache }] },
+      db: { time: "5s", on_disconnect: "cancel", proxy: { count: "per_caller", cache: { valid: "1s" } } },
+    },
+    // A refresh takes 5 s and begins a second or two after the one before, so one is under way at 14 s.
+    events: [{ at: "14s", do: "crash", service: "api" }],
+  });
+  const { result, leftOver } = auditedRun(scenario, 1);
+  expect(leftOver).toEqual([]);
+  expect(result.metrics["db.received"] - result.metrics["db.completed"]).toBe(1);
+});
+
 function subjectsWith(metrics, name) {
   return Object.keys(metrics).flatMap((key) => (key.endsWith(`.${name}`) ? [key.slice(0, -name.length - 1)] : []));
 }

@@ -48,6 +48,8 @@ export class Cache extends Forking {
   private readonly waiters = new Map<number, List<Call>>();
   /** Fetches that nobody waits for, and a proxy's waiters whose clients have left. */
   private readonly orphans = new Set<Call>();
+  /** Whether work goes on after its client has left: in a proxy, for as long as that lives. */
+  private outlastsClients: boolean;
 
   constructor(
     scope: Scope,
@@ -57,6 +59,7 @@ export class Cache extends Forking {
     super(scope.run);
     const { run } = scope;
     this.services = [site.service ?? scope.name, scope.name];
+    this.outlastsClients = site.isProxy;
     this.servesWhileUpdating = config.use_stale.includes("updating");
     this.store = new CacheStore(config, {
       clock: run.clock,
@@ -68,6 +71,7 @@ export class Cache extends Forking {
       warm(this.store, config, site.keySpaces(), run.stream(`warm/${scope.name}`));
     scope.enrol(run.caches, this);
     scope.onClose(() => {
+      this.outlastsClients = false;
       for (const call of this.orphans) {
         const isWaiter = call.waitingAt === this;
         if (isWaiter) this.stopWaiting(call);
@@ -161,7 +165,7 @@ export class Cache extends Forking {
 
   /** NGINX does not notice that a waiter's client has left: the waiter stays, and may yet take the lock. */
   protected override abandonWaiting(call: Call): void {
-    if (call.attempts === POLLING) {
+    if (call.attempts === POLLING && this.outlastsClients) {
       const waiter = this.run.calls.fork(call, call.id);
       waiter.deserted = true;
       waiter.tag = BYPASSING;
@@ -207,7 +211,7 @@ export class Cache extends Forking {
    */
   protected override abandon(call: Call): void {
     const fetch = call.child as Call;
-    fetch.deserted = this.site.isProxy && fetch.tag !== BYPASSING;
+    fetch.deserted = this.outlastsClients && fetch.tag !== BYPASSING;
     if (fetch.deserted) this.leaveRunning(fetch);
     else this.endFetch(fetch, true);
   }
