@@ -69,6 +69,10 @@ export function balanced(balance: string): Parts {
   };
 }
 
+function hashed(consistent: boolean): Parts {
+  return { client: balanced("hash").client, service: { proxy: { balance: "hash", consistent } } };
+}
+
 function guarded(breaker: Keys): (scale: Scale) => Parts {
   return (scale) => ({
     client: { breaker, retry: retry(scale) },
@@ -78,6 +82,9 @@ function guarded(breaker: Keys): (scale: Scale) => Parts {
 
 export const FEATURES: Record<string, (scale: Scale) => Parts> = {
   ...Object.fromEntries(BALANCERS.map((balance) => [`${balance}, checks, slow start`, (): Parts => balanced(balance)])),
+  // After a crash, `hash` overloads some of the survivors, and the figure above is as much their backlog's.
+  "hash, no fault": () => hashed(false),
+  "consistent hash, no fault": () => hashed(true),
   "passive checks, next upstream, backups": ({ instances }) => ({
     service: { instances: [{ count: instances }, { count: 2, backup: true }], proxy: { preset: "nginx" } },
     top: fault({ do: "crash" }),
