@@ -1,24 +1,33 @@
 import { grown } from "../kernel/arrays.js";
-import { draw } from "../kernel/random.js";
 
 const FIRST_CAPACITY = 16;
 /** No entry. Entry 0 is the head of the ring that keeps the order of use. */
 export const ABSENT = 0;
 
+// An entry begins with three links, in the room of two numbers. Then come its key and the user's numbers.
+const NEWER = 0;
+const OLDER = 1;
+/** The next entry of its bucket, or the next that is free. */
+const NEXT = 2;
+const KEY = 2;
+const FIELDS = 3;
+
 /**
- * Numbers kept by key, in order of use, in typed arrays: a million keys take some 50 MB. An entry is an index that
+ * Numbers kept by key, in order of use, in typed arrays: a million keys take some 60 MB. An entry is an index that
  * stays good until its key is removed.
+ *
+ * Keys are ranks, the popular ones lowest, so a key's low bits name its bucket. That leaves few to share one, and keeps
+ * the buckets that are asked for most in the processor's cache, where a hash would scatter them.
  */
 export class KeyTable {
   size = 0;
-  /** For each entry: its key, then the user's `width` numbers. One key's data shares a cache line. */
+  /** Two views of the same memory, so that one fetch brings all of an entry. */
   private cells: Float64Array;
-  /** For each entry: the next newer and the next older. */
-  private links = new Int32Array(2 * FIRST_CAPACITY);
-  /** Open addressing with linear probing; at most half full. */
+  private links: Int32Array;
   private buckets = new Int32Array(2 * FIRST_CAPACITY);
   private readonly stride: number;
-  private entriesMade = 1;
+  /** Where the next new entry goes. An entry is the index of its first cell. */
+  private end: number;
   private freeEntry = ABSENT;
 
   /** `onGrow` is told of each new entry's room, so that it can enforce a limit. */
@@ -26,31 +35,36 @@ export class KeyTable {
     width: number,
     private readonly onGrow: () => void,
   ) {
-    this.stride = width + 1;
+    this.stride = FIELDS + width;
+    this.end = this.stride;
     this.cells = new Float64Array(this.stride * FIRST_CAPACITY);
+    this.links = new Int32Array(this.cells.buffer);
   }
 
   find(key: number): number {
-    return this.buckets[this.bucketOf(key)];
+    const { cells, links } = this;
+    let entry = this.buckets[this.bucketOf(key)];
+    while (entry !== ABSENT && cells[entry + KEY] !== key) entry = links[2 * entry + NEXT];
+    return entry;
   }
 
   /** The key must be absent. The entry is the newest, and its numbers are whatever was there before. */
   add(key: number): number {
     const entry = this.freeEntry === ABSENT ? this.newEntry() : this.freeEntry;
-    if (entry === this.freeEntry) this.freeEntry = this.links[2 * entry];
-    this.cells[entry * this.stride] = key;
-    this.buckets[this.bucketOf(key)] = entry;
+    if (entry === this.freeEntry) this.freeEntry = this.links[2 * entry + NEXT];
+    this.cells[entry + KEY] = key;
+    this.putInBucket(entry);
     this.link(entry);
     this.size++;
     return entry;
   }
 
   get(entry: number, field: number): number {
-    return this.cells[entry * this.stride + 1 + field];
+    return this.cells[entry + FIELDS + field];
   }
 
   set(entry: number, field: number, value: number): void {
-    this.cells[entry * this.stride + 1 + field] = value;
+    this.cells[entry + FIELDS + field] = value;
   }
 
   /** Makes the entry the newest. */
@@ -61,65 +75,62 @@ export class KeyTable {
 
   /** The least recently used entry, or `ABSENT`. */
   oldest(): number {
-    return this.links[0];
+    return this.links[NEWER];
   }
 
   remove(entry: number): void {
-    const { buckets, cells, stride } = this;
-    const mask = buckets.length - 1;
-    let hole = this.bucketOf(cells[entry * stride]);
-    // Later entries of the same run move back, unless that would put them before their home.
-    for (let at = (hole + 1) & mask; buckets[at] !== ABSENT; at = (at + 1) & mask) {
-      const home = hashOf(cells[buckets[at] * stride]);
-      if (((at - home) & mask) < ((at - hole) & mask)) continue;
-      buckets[hole] = buckets[at];
-      hole = at;
+    const { buckets, links } = this;
+    const bucket = this.bucketOf(this.cells[entry + KEY]);
+    let before = buckets[bucket];
+    if (before === entry) buckets[bucket] = links[2 * entry + NEXT];
+    else {
+      while (links[2 * before + NEXT] !== entry) before = links[2 * before + NEXT];
+      links[2 * before + NEXT] = links[2 * entry + NEXT];
     }
-    buckets[hole] = ABSENT;
     this.unlink(entry);
-    this.links[2 * entry] = this.freeEntry;
+    links[2 * entry + NEXT] = this.freeEntry;
     this.freeEntry = entry;
     this.size--;
   }
 
-  /** Where the key is, or else where it would go. */
   private bucketOf(key: number): number {
-    const { buckets, cells, stride } = this;
-    const mask = buckets.length - 1;
-    let at = hashOf(key) & mask;
-    while (buckets[at] !== ABSENT && cells[buckets[at] * stride] !== key) at = (at + 1) & mask;
-    return at;
+    return key & (this.buckets.length - 1);
+  }
+
+  private putInBucket(entry: number): void {
+    const bucket = this.bucketOf(this.cells[entry + KEY]);
+    this.links[2 * entry + NEXT] = this.buckets[bucket];
+    this.buckets[bucket] = entry;
   }
 
   private link(entry: number): void {
     const { links } = this;
-    const newest = links[1];
-    links[2 * newest] = entry;
-    links[2 * entry] = ABSENT;
-    links[2 * entry + 1] = newest;
-    links[1] = entry;
+    const newest = links[OLDER];
+    links[2 * newest + NEWER] = entry;
+    links[2 * entry + NEWER] = ABSENT;
+    links[2 * entry + OLDER] = newest;
+    links[OLDER] = entry;
   }
 
   private unlink(entry: number): void {
     const { links } = this;
-    links[2 * links[2 * entry] + 1] = links[2 * entry + 1];
-    links[2 * links[2 * entry + 1]] = links[2 * entry];
+    const newer = links[2 * entry + NEWER];
+    const older = links[2 * entry + OLDER];
+    links[2 * newer + OLDER] = older;
+    links[2 * older + NEWER] = newer;
   }
 
   private newEntry(): number {
+    const { end, stride } = this;
     this.onGrow();
-    if (2 * this.entriesMade === this.links.length) {
-      this.cells = grown(this.cells, 2 * this.cells.length);
-      this.links = grown(this.links, 2 * this.links.length);
-      this.buckets = new Int32Array(this.links.length);
+    if (end === this.cells.length) {
+      this.cells = grown(this.cells, 2 * end);
+      this.links = new Int32Array(this.cells.buffer);
+      this.buckets = new Int32Array(2 * this.buckets.length);
       // No entry is free, or this one would not be new.
-      for (let entry = 1; entry < this.entriesMade; entry++)
-        this.buckets[this.bucketOf(this.cells[entry * this.stride])] = entry;
+      for (let entry = stride; entry < end; entry += stride) this.putInBucket(entry);
     }
-    return this.entriesMade++;
+    this.end += stride;
+    return end;
   }
-}
-
-function hashOf(key: number): number {
-  return draw(key | 0, 0x9e3779b9 | 0);
 }
