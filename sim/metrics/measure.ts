@@ -21,12 +21,17 @@ export function limitOf(ms: number, inclusive: boolean): number {
 
 const EMPTY = new Sketch();
 const BATCH = 128;
+const NO_SLICE = -1;
 
 /** One measured time, such as a caller's latency, over the slices of a run. */
 export class Measure {
   /** Values wait here and are filed together, which is several times as fast as one by one. Each reader files first. */
-  private readonly batch = new Float64Array(2 * BATCH);
+  private readonly batch = new Float64Array(BATCH);
   private batched = 0;
+  /** For each stretch of the batch that is of one slice: where it begins, and the slice. */
+  private readonly stretches = new Int32Array(2 * BATCH);
+  private stretchesEnd = 0;
+  private latestSlice = NO_SLICE;
   private filed = 0;
   private readonly sketches: (Sketch | null)[];
   private readonly countsBySlice: Float64Array;
@@ -46,9 +51,8 @@ export class Measure {
   }
 
   add(slice: number, ms: number): void {
-    const { batch, batched } = this;
-    batch[batched] = ms;
-    batch[BATCH + batched] = slice;
+    if (slice !== this.latestSlice) this.beginStretch(slice);
+    this.batch[this.batched] = ms;
     if (++this.batched === BATCH) this.file();
   }
 
@@ -94,13 +98,18 @@ export class Measure {
     return sumOf(this.sumsBySpan, 0, this.sumsBySpan.length);
   }
 
+  private beginStretch(slice: number): void {
+    this.stretches[this.stretchesEnd++] = this.batched;
+    this.stretches[this.stretchesEnd++] = slice;
+    this.latestSlice = slice;
+  }
+
   private file(): void {
-    const { batch, batched } = this;
-    for (let from = 0, to = 0; from < batched; from = to) {
-      const slice = batch[BATCH + from];
-      while (to < batched && batch[BATCH + to] === slice) to++;
-      this.fileIn(slice | 0, from, to);
-    }
+    const { stretches, stretchesEnd, batched } = this;
+    for (let at = 0; at < stretchesEnd; at += 2)
+      this.fileIn(stretches[at + 1], stretches[at], at + 2 < stretchesEnd ? stretches[at + 2] : batched);
+    this.stretchesEnd = 0;
+    this.latestSlice = NO_SLICE;
     this.filed += batched;
     this.batched = 0;
   }

@@ -18,12 +18,12 @@ export interface Metered {
 }
 
 // Counted when they happen, after the cache's columns.
-const ENDED_OK = 3;
-const BREAKER_OPENS = 4;
-const BREAKER_OPEN_SHARE = 5;
-const LAYOUT: Layout = { sumsFrom: BREAKER_OPEN_SHARE, peaksFrom: 6, width: 6 };
+const REQUESTS = 3;
+const ENDED_OK = 4;
+const BREAKER_OPENS = 5;
+const BREAKER_OPEN_SHARE = 6;
+const LAYOUT: Layout = { sumsFrom: BREAKER_OPEN_SHARE, peaksFrom: 7, width: 7 };
 // Counted in the slice in which the request began.
-const REQUESTS = 6;
 /** Attempts beyond one a request. A cache hit takes one away. */
 const EXTRA_ATTEMPTS = 7;
 const LATENCY_SUM_MS = 8;
@@ -111,7 +111,7 @@ export class Meter implements Figures {
     const slice = this.slices.current;
     call.slice = slice;
     call.startedMs = this.clock.nowMs;
-    this.rows[slice * WIDTH + REQUESTS]++;
+    this.tally.count(REQUESTS);
     if (slice < this.slices.count) this.open.count++;
     if (this.log !== null) this.log.begin(call.startedMs);
   }
@@ -174,7 +174,7 @@ export class Meter implements Figures {
   private sumRows(from: number, to: number, row: Float64Array): void {
     row.fill(0);
     for (let at = from * WIDTH; at < to * WIDTH; at += WIDTH) {
-      for (let index = REQUESTS; index < WIDTH; index++) row[index] += this.rows[at + index];
+      for (let index = EXTRA_ATTEMPTS; index < WIDTH; index++) row[index] += this.rows[at + index];
     }
   }
 }
