@@ -86,7 +86,8 @@ class CellFold {
     assert(run.timeline, "a comparison asks for series");
     const index = this.tally.runs;
     this.tally.add(run);
-    this.series.add(run.timeline);
+    if (this.cell.scenario.runs > 1) this.series.addToMeans(run.timeline);
+    this.series.addToBands(run.timeline);
     const badness = badnessOf(this.cell.scenario, run, this.tally.successRates[index]);
     if (!this.worst || firstDifference(badness, this.worst.badness) > 0) this.worst = { index, run, badness };
   }

@@ -23,7 +23,7 @@ export class SeriesFold {
     this.banded = clients.flatMap((client) => BANDED.map((metric) => `${client}.${metric}`));
   }
 
-  add({ time_s, series }: RunTimeline): void {
+  addToMeans({ time_s, series }: RunTimeline): void {
     this.runs++;
     this.timesS = time_s;
     for (const name in series) {
@@ -31,6 +31,9 @@ export class SeriesFold {
       if (total.runs++ === 0) this.totals.set(name, total);
       accumulate(total, series[name]);
     }
+  }
+
+  addToBands({ series }: RunTimeline): void {
     for (const name of this.banded) if (name in series) this.widen(name, series[name]);
   }
 

@@ -2,9 +2,12 @@ import { LimitError, UserError } from "../../sim/kernel/errors.js";
 import type { RunResult, RunTimeline } from "../../sim/metrics/run-result.js";
 import type { Job } from "./runner.js";
 
-/** A result whose series lie end to end in one buffer, which is far cheaper to move than hundreds of arrays. */
+/**
+ * A result whose series are the rows of one buffer, which is far cheaper to move than hundreds of arrays. More than half
+ * of them stay at 0, and those share the first row.
+ */
 export interface PackedResult extends Omit<RunResult, "timeline"> {
-  timeline: (Omit<RunTimeline, "series"> & { names: string[] }) | null;
+  timeline: (Omit<RunTimeline, "series"> & { names: string[]; rows: number[] }) | null;
   values: Float64Array<ArrayBuffer> | null;
 }
 
@@ -21,16 +24,23 @@ export function packResult({ timeline, ...rest }: RunResult): PackedResult {
   if (!timeline) return { ...rest, timeline: null, values: null };
   const { series, ...shape } = timeline;
   const names = Object.keys(series);
-  const values = new Float64Array(names.length * shape.time_s.length);
-  for (const [index, name] of names.entries()) values.set(series[name], index * shape.time_s.length);
-  return { ...rest, timeline: { ...shape, names }, values };
+  let rowCount = 1;
+  const rows = names.map((name) => (isAllZero(series[name]) ? 0 : rowCount++));
+  const values = new Float64Array(rowCount * shape.time_s.length);
+  for (const [index, row] of rows.entries()) if (row > 0) values.set(series[names[index]], row * shape.time_s.length);
+  return { ...rest, timeline: { ...shape, names, rows }, values };
+}
+
+function isAllZero(values: Float64Array): boolean {
+  for (let index = 0; index < values.length; index++) if (values[index] !== 0) return false;
+  return true;
 }
 
 export function unpackResult({ timeline, values, ...rest }: PackedResult): RunResult {
   if (!timeline || !values) return { ...rest, timeline: null };
-  const { names, ...shape } = timeline;
+  const { names, rows, ...shape } = timeline;
   const buckets = shape.time_s.length;
-  const series = names.map((name, index) => [name, values.subarray(index * buckets, (index + 1) * buckets)]);
+  const series = names.map((name, at) => [name, values.subarray(rows[at] * buckets, (rows[at] + 1) * buckets)]);
   return { ...rest, timeline: { ...shape, series: Object.fromEntries(series) } };
 }
 

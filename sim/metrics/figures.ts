@@ -71,28 +71,3 @@ export function timelinessIn(
     holds: rank > 0 && measure.countIn(range, bound) >= rank,
   };
 }
-
-/** The named metrics' series. Those that are percentiles need a measure that has series. */
-export function seriesOf(figures: Figures, slices: Slices, names: string[]): Map<string, Float64Array> {
-  const { buckets } = slices;
-  const plain = names.filter((name) => figures.formulas.has(name));
-  const formulas = plain.map((name) => figures.formulas.get(name) as Formula);
-  const columns = plain.map(() => new Float64Array(buckets.length));
-  const row = new Float64Array(figures.width);
-  for (let bucket = 0; bucket < buckets.length; bucket++) {
-    figures.read(buckets[bucket], row);
-    const lengthMs = slices.lengthMs(buckets[bucket]);
-    for (let index = 0; index < formulas.length; index++) columns[index][bucket] = formulas[index](row, lengthMs);
-  }
-  const series = new Map(plain.map((name, index) => [name, columns[index]]));
-  for (const [name, { measure, share, unitMs }] of figures.percentiles) {
-    if (!measure.hasSeries || !names.includes(name)) continue;
-    const values = new Float64Array(buckets.length);
-    for (let bucket = 0; bucket < buckets.length; bucket++) {
-      const sketch = measure.sketchIn(buckets[bucket]);
-      values[bucket] = sketch.valueAt(rankOf(share, sketch.count)) / unitMs;
-    }
-    series.set(name, values);
-  }
-  return series;
-}

@@ -1,7 +1,8 @@
 import { alertSubject, METRICS, type Metric } from "../metrics/catalog.js";
-import { orNull, seriesOf, timelinessIn, valuesIn } from "../metrics/figures.js";
+import { orNull, timelinessIn, valuesIn } from "../metrics/figures.js";
 import { Meter } from "../metrics/meter.js";
 import type { RunResult, RunTimeline } from "../metrics/run-result.js";
+import { seriesOf } from "../metrics/series.js";
 import { meets } from "../scenario/objectives.js";
 import type { Account } from "./books.js";
 import type { World } from "./world.js";
@@ -88,16 +89,8 @@ function timelineOf({ run }: World): RunTimeline {
   const series: RunTimeline["series"] = {};
   for (const [subject, account] of books.accounts) {
     if (!account.ledger.hasSeries) continue;
-    // Most causes never occur, and leaving them out early saves half the work.
-    const whole = new Float64Array(account.figures.width);
-    account.figures.read({ from: 0, to: slices.count }, whole);
-    const names = listedFor(account).flatMap(({ name, only }) => {
-      const total = account.figures.formulas.get(name)?.(whole, scenario.duration);
-      return only === "run" || Number.isNaN(total) || (total === 0 && name.includes(".")) ? [] : [name];
-    });
-    for (const [name, values] of seriesOf(account.figures, slices, names)) {
-      if (values.some((value) => !Number.isNaN(value))) series[`${subject}.${name}`] = values;
-    }
+    const names = listedFor(account).flatMap(({ name, only }) => (only === "run" ? [] : [name]));
+    for (const [name, values] of seriesOf(account.figures, slices, names)) series[`${subject}.${name}`] = values;
   }
   const instances = [...services].map(([name, { slots, config }]) => [
     name,

@@ -88,7 +88,9 @@ const replyHead = z.object({
         metrics: z.record(z.string(), figure),
         objectives: z.array(z.object({ value: figure, holds: z.boolean() })),
         events: z.array(z.object({ name: z.string(), from_s: z.number(), to_s: figure })),
-        timeline: z.object({ time_s: z.array(z.number()), names: z.array(z.string()) }).nullable(),
+        timeline: z
+          .object({ time_s: z.array(z.number()), names: z.array(z.string()), rows: z.array(z.int().min(0)) })
+          .nullable(),
       }),
     }),
   ]),
@@ -109,9 +111,10 @@ export async function decodeReply(bytes: Buffer): Promise<Reply> {
   const reply: Reply = JSON.parse(whole.toString("utf8", 0, headEnd));
   replyHead.parse(reply);
   if ("result" in reply.outcome && reply.outcome.result.timeline) {
-    const { names, time_s } = reply.outcome.result.timeline;
+    const { names, rows, time_s } = reply.outcome.result.timeline;
     reply.outcome.result.values = new Float64Array(new Uint8Array(whole.subarray(headEnd + 1)).buffer);
-    if (reply.outcome.result.values.length !== names.length * time_s.length)
+    const rowCount = 1 + rows.reduce((last, row) => Math.max(last, row), 0);
+    if (rows.length !== names.length || reply.outcome.result.values.length !== rowCount * time_s.length)
       throw new Error("its series are cut short");
   }
   return reply;
