@@ -18,7 +18,9 @@ export class Records<T extends Pooled> {
   readonly all: T[] = [];
   inUse = 0;
   private atHand: Pooled | null = null;
-  private readonly shelved: T[] = [];
+  /** A bit for each record on the shelf. No word before `firstShelf` has one. */
+  private readonly shelves: number[] = [];
+  private firstShelf = 0;
 
   /** `make` is given the record's serial number, and can enforce a limit by it. */
   constructor(private readonly make: (serial: number) => T) {}
@@ -32,15 +34,27 @@ export class Records<T extends Pooled> {
   }
 
   free(record: T): void {
-    if (record.serial >= 2 * --this.inUse + AT_HAND_MIN) this.shelved.push(record);
+    if (record.serial >= 2 * --this.inUse + AT_HAND_MIN) this.shelve(record.serial);
     else {
       record.nextSpare = this.atHand;
       this.atHand = record;
     }
   }
 
+  private shelve(serial: number): void {
+    this.shelves[serial >> 5] |= 1 << serial;
+    this.firstShelf = Math.min(this.firstShelf, serial >> 5);
+  }
+
   private fetch(): T {
-    if (this.shelved.length > 0) return this.shelved.pop() as T;
+    const { shelves } = this;
+    for (; this.firstShelf < shelves.length; this.firstShelf++) {
+      const shelf = shelves[this.firstShelf];
+      if (shelf === 0) continue;
+      shelves[this.firstShelf] = shelf & (shelf - 1);
+      return this.all[(this.firstShelf << 5) + 31 - Math.clz32(shelf & -shelf)];
+    }
+    if (this.all.length % 32 === 0) shelves.push(0);
     const record = this.make(this.all.length);
     this.all.push(record);
     return record;
