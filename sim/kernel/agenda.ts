@@ -1,46 +1,7 @@
+import { type AnyAppointment, Appointment, ASIDE, FAR, UNSET } from "./appointment.js";
+import { Calendar } from "./calendar.js";
 import { assert } from "./errors.js";
 import { Heap } from "./heap.js";
-import type { Pooled } from "./records.js";
-
-/** What a timer does. Made once at set-up; the subject says for whom. */
-export type Action<T> = (subject: T) => void;
-
-const UNSET = -1;
-const FAR = -2;
-const ASIDE = -3;
-
-/** A timer that its owner keeps and sets again and again, which is the cheapest kind. */
-export class Appointment<T = never> implements Pooled {
-  /** Infinite while it is not set. */
-  dueMs = Infinity;
-  /** Of two that are due at once, the lower fires first. */
-  order = 0;
-  /** Its slot on the wheel, or `FAR`, `ASIDE` or `UNSET`. */
-  slot = UNSET;
-  /** Its entry in the heap, if it has one, and that entry's time. The entry may be left over from an earlier setting. */
-  entry = 0;
-  entryMs = 0.5;
-  /** Whether the clock takes it back when it fires. */
-  isLent = false;
-  nextSpare: Pooled | null = null;
-  subject: T;
-
-  /** With no `subject` it is its own, for a record that is a timer as well. `serial` is for one that is pooled. */
-  constructor(
-    public action: Action<T>,
-    subject: T | null,
-    readonly serial: number = 0,
-  ) {
-    this.subject = subject ?? (this as unknown as T);
-  }
-
-  get isSet(): boolean {
-    return this.slot !== UNSET;
-  }
-}
-
-// biome-ignore lint/suspicious/noExplicitAny: the agenda holds appointments for subjects of every type.
-export type AnyAppointment = Appointment<any>;
 
 /** Stands for "nothing is left". */
 const NEVER: AnyAppointment = new Appointment(() => {}, null);
@@ -53,16 +14,17 @@ function isBefore(one: AnyAppointment, other: AnyAppointment): boolean {
 const SLOTS_PER_SETTING = 6;
 const SLOTS_PER_PENDING = 24;
 const SLOTS_MIN = 2 ** 10;
-const SLOTS_MAX = 2 ** 18;
+const SLOTS_MAX = 2 ** 15;
 const FAR_VISITS_PER_TUNING = 256;
 
 /**
  * Appointments in order of time. Those that are due soon sit on a wheel of narrow slots, one to a slot, where setting
- * and finding them takes constant time. The rest, and any whose slot is taken, wait in a heap. Where one waits never
- * changes when it fires.
+ * and finding them takes constant time. Later ones, such as the timeouts of a backlog, wait in a calendar, and move to the
+ * wheel a page at a time. The rest, and any whose slot is taken, wait in a heap. Where one waits never changes when it
+ * fires.
  *
- * A heap entry stays put when its appointment is cancelled or set for later, and is mended when it comes up. So a
- * timeout that is set and cancelled for every request touches the heap only once in the timeout's length.
+ * An entry in the calendar or the heap stays put when its appointment is cancelled or set for later, and is mended when
+ * it comes up. So a timeout that is set and cancelled for every request is entered only once in the timeout's length.
  */
 export class Agenda {
   nowMs = 0.5;
@@ -80,8 +42,9 @@ export class Agenda {
   /** The first on the wheel. It is found as soon as the one before leaves, so the processor can fetch it meanwhile. */
   private near = NEVER;
   private nearMs = Infinity;
+  private readonly later = new Calendar<AnyAppointment>();
   private readonly far = new Heap<AnyAppointment>();
-  /** No entry in the heap is before this. */
+  /** No entry in the calendar or the heap is due before this. */
   private farMs = Infinity;
   private farVisits = 0;
   private tunedAtMs = 0.5;
@@ -147,7 +110,7 @@ export class Agenda {
       }
     }
     appointment.slot = FAR;
-    if (appointment.entry === 0 || appointment.entryMs >= dueMs) this.enter(appointment);
+    if (appointment.page === 0 || appointment.page > dueMs * this.later.pagesPerMs) this.enter(appointment);
   }
 
   private book(appointment: AnyAppointment): void {
@@ -171,22 +134,41 @@ export class Agenda {
   }
 
   private enter(appointment: AnyAppointment): void {
-    const { dueMs, order } = appointment;
-    if (appointment.entry === 0) appointment.entry = this.far.add(dueMs, order, appointment);
-    else this.far.update(appointment.entry, dueMs, order);
-    appointment.entryMs = dueMs;
+    const { dueMs, order, entry } = appointment;
+    const { far, later } = this;
+    if (entry !== 0 && far.key(entry) < dueMs) return;
+    const page = later.add(dueMs, appointment, this.nowMs);
+    if (page !== 0) appointment.page = page;
+    else if (entry === 0) appointment.entry = far.add(dueMs, order, appointment);
+    else far.update(entry, dueMs, order);
     if (dueMs < this.farMs) this.farMs = dueMs;
   }
 
+  private turnPage(): void {
+    const count = this.later.turn();
+    const { turned, page } = this.later;
+    for (let index = 0; index < count; index++) {
+      const appointment = turned[index];
+      if (appointment.page !== page) continue;
+      appointment.page = 0;
+      if (appointment.slot === FAR) this.place(appointment);
+    }
+  }
+
   private firstOfBoth(): AnyAppointment {
-    const { far } = this;
+    const { far, later } = this;
     if (++this.farVisits === FAR_VISITS_PER_TUNING) this.tune();
     for (;;) {
       const { near } = this;
-      this.farMs = far.topKey();
-      if (far.size === 0 || near.dueMs < this.farMs) return near;
+      const topMs = far.topKey();
+      if (later.size > 0 && later.turnMs <= Math.min(near.dueMs, topMs, this.favourite.dueMs)) {
+        this.turnPage();
+        continue;
+      }
+      this.farMs = Math.min(topMs, later.turnMs);
+      if (far.size === 0 || near.dueMs < topMs) return near;
       const top = far.item(far.top());
-      if (top.slot === FAR && top.dueMs === this.farMs && top.order === far.order(top.entry)) {
+      if (top.slot === FAR && top.dueMs === topMs && top.order === far.order(top.entry)) {
         return isBefore(near, top) ? near : top;
       }
       far.pop();
@@ -209,12 +191,12 @@ export class Agenda {
     const slotsPerMs = (SLOTS_PER_SETTING * (this.order - this.tunedAtOrder)) / (this.nowMs - this.tunedAtMs);
     this.farVisits = 0;
     if (!(slotsPerMs > 0 && slotsPerMs < Infinity)) return;
-    const wanted = SLOTS_PER_PENDING * (this.nearCount + this.far.size);
+    const wanted = SLOTS_PER_PENDING * (this.nearCount + this.later.size + this.far.size);
     const fitting = Math.max(SLOTS_MIN, Math.min(2 ** Math.ceil(Math.log2(wanted)), SLOTS_MAX));
     // A wheel that a burst has left too large crowds the processor's cache. One size too large is let be.
     const size = 2 * fitting === this.slots.length ? this.slots.length : fitting;
-    // Rebuilding costs a pass over the wheel, which must be spread over enough settings.
-    if (this.order - this.tunedAtOrder < this.slots.length >> 5) return;
+    // Rebuilding costs a pass over the wheel and the calendar, which must be spread over enough settings.
+    if (this.order - this.tunedAtOrder < (this.slots.length >> 5) + (this.later.size >> 2)) return;
     this.tunedAtMs = this.nowMs;
     this.tunedAtOrder = this.order;
     if (size !== this.slots.length || Math.abs(Math.log2(slotsPerMs / this.slotsPerMs)) > 1)
@@ -222,11 +204,18 @@ export class Agenda {
   }
 
   private rebuild(size: number, slotsPerMs: number): void {
-    const near: AnyAppointment[] = [];
+    const moved: AnyAppointment[] = [];
     for (let next = this.near; next !== NEVER; next = this.near) {
-      near.push(next);
+      moved.push(next);
       this.vacate(next.slot);
       next.slot = UNSET;
+    }
+    for (const { later } = this; later.size > 0; ) {
+      for (let index = later.turn() - 1; index >= 0; index--) {
+        const appointment = later.turned[index];
+        if (appointment.page !== 0 && appointment.slot === FAR) moved.push(appointment);
+        appointment.page = 0;
+      }
     }
     if (size !== this.slots.length) {
       this.slots = new Array(size).fill(NEVER);
@@ -237,6 +226,8 @@ export class Agenda {
     // A word short of a turn, so that no word holds slots of two turns, and another for rounding. Slots must also be
     // wide enough for a time to tell them apart.
     this.reachMs = this.nowMs * slotsPerMs < 2 ** 40 ? (size - 64) / slotsPerMs : -1;
-    for (const appointment of near) this.place(appointment);
+    // A page is half a turn of the wheel, so that all of it is within reach when it is turned.
+    this.later.setPace((2 * slotsPerMs) / size);
+    for (const appointment of moved) this.place(appointment);
   }
 }

@@ -1,4 +1,5 @@
-import { type Action, Agenda, type AnyAppointment, Appointment } from "./agenda.js";
+import { Agenda } from "./agenda.js";
+import { type Action, type AnyAppointment, Appointment } from "./appointment.js";
 import { assert } from "./errors.js";
 import { Records } from "./records.js";
 import { TimerLists } from "./timer-lists.js";

@@ -11,7 +11,8 @@ const AT_HAND_MIN = 64;
  * Hands out records and takes them back, so that a run in steady state allocates nothing.
  *
  * Those that a burst brought about are shelved once it is over. Left in use, they would spread the work over all the
- * memory that the burst took, which makes the rest of the run up to twice as slow.
+ * memory that the burst took, which makes the rest of the run up to twice as slow. For the same reason the oldest
+ * leave the shelf first.
  */
 export class Records<T extends Pooled> {
   /** Every record ever made, in use or not. */

@@ -1,4 +1,4 @@
-import { Appointment } from "../kernel/agenda.js";
+import { Appointment } from "../kernel/appointment.js";
 import { NO_TIMER, type Timer } from "../kernel/clock.js";
 import type { Linked } from "../kernel/list.js";
 import { type Cause, OK, PLAIN } from "../metrics/outcomes.js";

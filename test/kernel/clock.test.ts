@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { Appointment } from "../../sim/kernel/agenda.js";
+import { Appointment } from "../../sim/kernel/appointment.js";
 import { Clock } from "../../sim/kernel/clock.js";
 import { stream, unit } from "../../sim/kernel/random.js";
 
@@ -84,21 +84,21 @@ test("timers fire by time, then rank, then the order set, whether they wait in t
   fc.assert(property, { seed: 1, numRuns: 300 });
 });
 
-/** Long enough for the wheel to be built, go round, and be rebuilt as the pace changes a thousandfold. */
-function keepAppointments(clock, seed) {
+/** Long enough for the wheel and the calendar to be built, go round, and be rebuilt as the pace changes. */
+function keepAppointments(clock, seed, pacesMs) {
   const bits = stream(seed, "appointments");
   const below = (count) => Math.floor(unit(bits.int32()) * count);
   const fired = [];
   function onDue(name) {
     if (fired.push(`${name} at ${clock.nowMs}`) > 12_000) return;
-    const paceMs = [1, 1 / 1024, 8][Math.floor(fired.length / 2000) % 3];
+    const paceMs = pacesMs[Math.floor(fired.length / 2000) % 3];
     const later = (most) => clock.nowMs + paceMs * (below(3) === 0 ? below(most) : below(most * 64) / 64);
     clock.set(appointments[name], later(name === 0 ? 2 : 40));
     const other = appointments[1 + below(appointments.length - 1)];
-    const step = below(6);
+    const step = below(7);
     if (step === 0) clock.unset(other);
-    else if (step < 4) clock.set(other, later([2, 40, 20_000][step - 1]));
-    else if (step === 4) clock.soon(() => fired.push(`after ${name}`), null);
+    else if (step < 5) clock.set(other, later([2, 40, 300, 20_000][step - 1]));
+    else if (step === 5) clock.soon(() => fired.push(`after ${name}`), null);
   }
   const appointments = Array.from({ length: 40 }, (_, name) => new Appointment(onDue, name));
   clock.favour(appointments[0]);
@@ -107,8 +107,13 @@ function keepAppointments(clock, seed) {
   return fired;
 }
 
-test.each([1, 2, 3])("appointments that are moved and cancelled fire as a sort has them (seed %i)", (seed) => {
-  expect(keepAppointments(newClock(), seed)).toEqual(keepAppointments(new SortingClock(), seed));
+test.each([
+  [1, 1 / 1024, 8],
+  [0.1, 0.3, 0.02],
+  [1e-9, 1e9, 1],
+])("appointments that are moved and cancelled fire as a sort has them, at paces of %d, %d and %d ms", (...pacesMs) => {
+  for (let seed = 1; seed <= 3; seed++)
+    expect(keepAppointments(newClock(), seed, pacesMs)).toEqual(keepAppointments(new SortingClock(), seed, pacesMs));
 });
 
 test("a time that is past or not a number is rejected", () => {

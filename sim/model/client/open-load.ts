@@ -1,4 +1,4 @@
-import { Appointment } from "../../kernel/agenda.js";
+import { Appointment } from "../../kernel/appointment.js";
 import type { Clock } from "../../kernel/clock.js";
 import { exponential } from "../../kernel/exponential.js";
 import { draw, type Stream, saltOf } from "../../kernel/random.js";

@@ -1,4 +1,4 @@
-import { Appointment } from "../../kernel/agenda.js";
+import { Appointment } from "../../kernel/appointment.js";
 import type { Clock } from "../../kernel/clock.js";
 import { Heap } from "../../kernel/heap.js";
 import { CPU } from "../../metrics/server-figures.js";
