@@ -66,6 +66,11 @@ export class Sampler {
     }
   }
 
+  /** As `sample`, for a value that is most often constant. It is small enough for the engine to inline anywhere. */
+  sampleOrConstant(bits: number): number {
+    return this.kind === CONSTANT ? this.offset : this.sample(bits);
+  }
+
   sample(bits: number): number {
     if (this.kind === CONSTANT) return this.offset;
     if (this.kind === EXPONENTIAL) return this.scale * exponential(bits);

@@ -6,6 +6,8 @@ import type { Scenario } from "../scenario/scenario.js";
 export class Network {
   /** Whether anything can ever happen to a request on its way. */
   readonly matters: boolean;
+  /** Whether an event ever puts a delay in front of an instance. */
+  readonly hasLatencyFaults: boolean;
   private readonly sameZone: Sampler;
   private readonly crossZone: Sampler;
   private readonly zones: number;
@@ -17,14 +19,16 @@ export class Network {
     this.crossZone = new Sampler(network.cross_zone);
     this.zones = zones.length;
     this.cuts = new Int32Array(zones.length ** 2);
+    this.hasLatencyFaults = events.some((event) => event.do === "latency");
     this.matters =
       meanOf(network.same_zone) + meanOf(network.cross_zone) > 0 ||
-      events.some((event) => event.do === "latency" || event.do === "partition");
+      this.hasLatencyFaults ||
+      events.some((event) => event.do === "partition");
   }
 
   /** One way. */
   delayMs(from: number, to: number, bits: number): number {
-    return (from === to && from !== OUTSIDE ? this.sameZone : this.crossZone).sample(bits);
+    return (from === to && from !== OUTSIDE ? this.sameZone : this.crossZone).sampleOrConstant(bits);
   }
 
   isCut(from: number, to: number): boolean {

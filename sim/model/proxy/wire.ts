@@ -19,8 +19,8 @@ export class Wire extends Stage {
       call.waitingAt = this;
       return;
     }
-    const delayMs =
-      network.delayMs(call.zone, instance.zone, draw(call.id, THERE_SALT)) + instance.faults.delayMs(call.id);
+    let delayMs = network.delayMs(call.zone, instance.zone, draw(call.id, THERE_SALT));
+    if (network.hasLatencyFaults) delayMs += instance.faults.delayMs(call.id);
     if (delayMs > 0) {
       call.waitingAt = OUTBOUND;
       call.waitTimer = this.clock.after(delayMs, this.arrive, call);

@@ -65,7 +65,7 @@ export class LeastTime implements Balancer<PeerState> {
   private rank(seat: TimedSeat): void {
     const { peer } = seat;
     if (this.inflight) this.setBusy(seat, peer.eligible && peer.conns > 0);
-    const periodSeconds = peer.host.failTimeoutMs / 1000 + 1;
+    const { periodSeconds } = seat;
     const idleSeconds = this.wall.secondAt(this.pool.nowMs) - peer.checkedSecond;
     const halvings = idleSeconds < periodSeconds ? 0 : Math.floor(idleSeconds / periodSeconds);
     seat.fadedMs = halvings === 0 ? seat.averageMs : Math.floor(seat.averageMs / 2 ** halvings);

@@ -2,6 +2,7 @@
 
 const POLYNOMIAL = 0xedb88320;
 const ZERO_DIGIT = "0".charCodeAt(0);
+const DIGITS_AT_ONCE = 7;
 const KEY_PREFIX = "k".charCodeAt(0);
 
 const TABLE = Int32Array.from({ length: 256 }, (_, byte) => {
@@ -19,8 +20,17 @@ export function withByte(state: number, bits: number): number {
 }
 
 export function withDecimal(state: number, whole: number): number {
-  const tens = (whole / 10) | 0;
-  return withByte(tens === 0 ? state : withDecimal(state, tens), ZERO_DIGIT + whole - 10 * tens);
+  // The digits come last first. Four bits hold each, below a 1 that marks where they end.
+  let digits = 1;
+  let left = whole | 0;
+  for (let count = 0; count < DIGITS_AT_ONCE && (left > 0 || count === 0); count++) {
+    const tens = (left / 10) | 0;
+    digits = (digits << 4) | (left - 10 * tens);
+    left = tens;
+  }
+  let fed = left === 0 ? state : withDecimal(state, left);
+  for (; digits > 1; digits >>= 4) fed = withByte(fed, ZERO_DIGIT + (digits & 15));
+  return fed;
 }
 
 /** Keys are numbers here and text to NGINX: key 7 stands for "k7". */

@@ -15,6 +15,8 @@ const KEPT_AFTER = Float64Array.from({ length: 400 }, (_, samples) => KEPT_WEIGH
 
 /** What `least_time` knows of a peer. All its times are whole milliseconds. */
 export class TimedSeat extends Seat {
+  /** Idleness halves its average once in this time. */
+  readonly periodSeconds: number = this.peer.host.failTimeoutMs / 1000 + 1;
   averageMs = 0;
   /** The average, halved for each `fail_timeout` that the peer has been idle. */
   fadedMs = 0;
