@@ -20,6 +20,8 @@ export interface Figures {
   readonly width: number;
   readonly formulas: ReadonlyMap<string, Formula>;
   readonly percentiles: ReadonlyMap<string, Percentile>;
+  /** Whether a column that is 0 over a range is 0 over each part of it. What stands at a range's end is not. */
+  readonly addsUp: boolean;
   read(range: SliceRange, row: Float64Array): void;
   /** Adds the totals so far, as monitoring would see them, to a row of zeros. */
   readLive(row: Float64Array): void;

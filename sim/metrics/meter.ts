@@ -64,6 +64,7 @@ export interface OpenCalls {
 export class Meter implements Figures {
   readonly width = WIDTH;
   readonly levelsFrom = WIDTH;
+  readonly addsUp = true;
   readonly formulas = FORMULAS;
   readonly percentiles: Map<string, Percentile>;
   readonly tally: Tally;

@@ -44,6 +44,7 @@ const FORMULAS = new Map<string, Formula>([
 
 export class QueueFigures extends LedgerFigures {
   override readonly width = WITH_CONSUMERS + 1;
+  override readonly addsUp = false;
   private readonly sinceStart = new Float64Array(QUEUE_LAYOUT.width);
 
   constructor(ledger: Ledger, latency: Measure) {

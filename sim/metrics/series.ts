@@ -18,7 +18,7 @@ export function seriesOf(figures: Figures, slices: Slices, names: string[]): Map
     const values = new Float64Array(slices.buckets.length);
     series.set(name, values);
     // Most counts and levels stay at 0 throughout. A share that is 0 in all may still have no value in some buckets.
-    if (total === 0 && formula(nothing, 1) === 0) continue;
+    if (total === 0 && figures.addsUp && formula(nothing, 1) === 0) continue;
     formulas.push(formula);
     columns.push(values);
   }

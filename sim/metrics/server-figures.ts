@@ -88,6 +88,7 @@ const NO_PERCENTILES = new Map<string, Percentile>();
 export class LedgerFigures implements Figures {
   readonly width: number;
   readonly levelsFrom: number;
+  readonly addsUp: boolean = true;
 
   constructor(
     readonly ledger: Ledger,

@@ -149,6 +149,19 @@ describe("limits", () => {
     },
   );
 
+  test("the series of pending messages shows a backlog that is gone by the end", () => {
+    const run = publish({}, [0, 1000, 2000]);
+    expect(run.metrics["jobs.pending"]).toBe(0);
+    expect(changesOf(run, "jobs.pending")).toEqual([
+      [0, 1],
+      [1, 2],
+      [2, 3],
+      [10, 2],
+      [20, 1],
+      [30, 0],
+    ]);
+  });
+
   test("messages left waiting count against the success rate, and those with a consumer do not", () => {
     const { metrics } = publish({}, [0, 0, 0, 0], { time: "60s" });
     expect(metrics).toMatchObject({ "jobs.consumed": 1, "jobs.pending": 3, "jobs.drain_s": null });
