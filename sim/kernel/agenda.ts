@@ -44,7 +44,7 @@ export class Agenda {
   private nearMs = Infinity;
   private readonly later = new Calendar<AnyAppointment>();
   private readonly far = new Heap<AnyAppointment>();
-  /** No entry in the calendar or the heap is due before this. */
+  /** Nothing in the calendar or the heap needs seeing to before this. */
   private farMs = Infinity;
   private farVisits = 0;
   private tunedAtMs = 0.5;
@@ -141,7 +141,8 @@ export class Agenda {
     if (page !== 0) appointment.page = page;
     else if (entry === 0) appointment.entry = far.add(dueMs, order, appointment);
     else far.update(entry, dueMs, order);
-    if (dueMs < this.farMs) this.farMs = dueMs;
+    // While the entry stands, the appointment may be set for any time on its page.
+    this.farMs = Math.min(this.farMs, dueMs, later.turnMs);
   }
 
   private turnPage(): void {

@@ -116,6 +116,25 @@ test.each([
     expect(keepAppointments(newClock(), seed, pacesMs)).toEqual(keepAppointments(new SortingClock(), seed, pacesMs));
 });
 
+/** Amid a steady beat, with nothing else to make the clock look beyond its wheel. */
+function bringForward(clock) {
+  const fired = [];
+  const lone = new Appointment(() => fired.push(`lone at ${clock.nowMs}`), null);
+  const beat = new Appointment(() => {
+    if (fired.push(`beat at ${clock.nowMs}`) < 6000) clock.set(beat, clock.nowMs + 1);
+    if (clock.nowMs % 1000 !== 0) return;
+    clock.set(lone, clock.nowMs + 400);
+    clock.set(lone, clock.nowMs + 394.5);
+  }, null);
+  clock.set(beat, 1);
+  clock.run();
+  return fired;
+}
+
+test("a late appointment that is brought a little forward fires at its new time", () => {
+  expect(bringForward(newClock())).toEqual(bringForward(new SortingClock()));
+});
+
 test("a time that is past or not a number is rejected", () => {
   for (const delayMs of [-1, Number.NaN]) expect(() => newClock().after(delayMs, () => {}, null)).toThrow(/past/);
 });
