@@ -154,6 +154,10 @@ export const FEATURES: Record<string, (scale: Scale) => Parts> = {
       autoscale: { min: 2, max: 3 * scale.instances, cpu: "50%" },
     },
   }),
+  // The lines are long enough for callers to time out in them.
+  "overload throughout": (scale) => ({
+    service: { time: { exponential: times(1.75, scale) }, queue: { limit: 300 } },
+  }),
   "mixed, with a zone outage": (scale) => ({
     client: { keys: KEYS, retry: retry(scale), breaker: { type: "rate", window: 100, open_for: "1s" } },
     service: {
