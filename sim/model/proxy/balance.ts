@@ -3,6 +3,7 @@ import { List } from "../../kernel/list.js";
 import { BACKUP, type Cause, NO_UPSTREAM, OK, QUEUE_FULL, QUEUE_TIMEOUT, TIMEOUT } from "../../metrics/outcomes.js";
 import { FAILED_WITH } from "../../metrics/server-figures.js";
 import type { Tally } from "../../metrics/tally.js";
+import type { PeerState } from "../../policies/upstream/peer.js";
 import { ANSWERED, FAILED, NEUTRAL, type Peer, type Upstream, type Verdict } from "../../policies/upstream/types.js";
 import type { ProxyConfig } from "../../scenario/schema/proxy.js";
 import { Alarm } from "../alarm.js";
@@ -52,11 +53,11 @@ export class Balance extends Stage {
   }
 
   answer(call: Call): void {
-    const peer = call.peer as Peer;
+    const peer = call.peer as PeerState;
     if (call.cause !== OK) this.upstream.release(peer, this.verdictOn(call), outlierStatusOf(call), call.pickedMs);
     else {
       this.upstream.release(peer, ANSWERED, call.status, call.pickedMs);
-      if (this.upstream.hasBackups && peer.host.backup && call.degraded < BACKUP) call.degraded = BACKUP;
+      if (peer.backup && call.degraded < BACKUP) call.degraded = BACKUP;
     }
     if (this.waiting.size > 0) this.placeWaiting();
     this.above.answer(call);

@@ -12,7 +12,7 @@ export class Tiers implements Roster {
   size = 0;
   single = false;
   readonly primaries: PeerPool;
-  backups: PeerPool | null = null;
+  private backups: PeerPool | null = null;
   private readonly zones: (PeerPool | undefined)[] = [];
   /** The latest retry's tried peers. They stay out until the next pick, which is often that request's next retry. */
   private readonly withheld: PeerState[] = [];

@@ -57,8 +57,6 @@ export type Arrival = "initial" | "added" | "checking";
 export interface Upstream {
   /** NGINX's budget of attempts for one request: every listed peer of both tiers, usable or not. */
   readonly triesMax: number;
-  /** Whether it has ever had a backup. */
-  readonly hasBackups: boolean;
   add(host: Host, arrival: Arrival): Peer;
   /** Attempts that are still open on a removed peer are released as usual. */
   remove(peer: Peer): void;

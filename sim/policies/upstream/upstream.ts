@@ -53,10 +53,6 @@ class PeerGroup implements Upstream {
     return this.tiers.size;
   }
 
-  get hasBackups(): boolean {
-    return this.tiers.backups !== null;
-  }
-
   add(host: Host, arrival: Arrival): PeerState {
     const peer = new PeerState(host, this.shuffle === null ? host.index : draw(host.index, this.shuffle));
     this.peers[host.index] = peer;
