@@ -66,13 +66,12 @@ export class Sampler {
     }
   }
 
-  /** As `sample`, for a value that is most often constant. It is small enough for the engine to inline anywhere. */
-  sampleOrConstant(bits: number): number {
-    return this.kind === CONSTANT ? this.offset : this.sample(bits);
+  /** Small enough for the engine to inline anywhere, so that a constant costs no call. */
+  sample(bits: number): number {
+    return this.kind === CONSTANT ? this.offset : this.varying(bits);
   }
 
-  sample(bits: number): number {
-    if (this.kind === CONSTANT) return this.offset;
+  private varying(bits: number): number {
     if (this.kind === EXPONENTIAL) return this.scale * exponential(bits);
     if (this.kind === UNIFORM) return this.offset + this.scale * unit(bits);
     if (this.kind === LOG_LINEAR) return valueAtScore(this.stretches, normalQuantile(unit(bits)));

@@ -28,7 +28,7 @@ export class Network {
 
   /** One way. */
   delayMs(from: number, to: number, bits: number): number {
-    return (from === to && from !== OUTSIDE ? this.sameZone : this.crossZone).sampleOrConstant(bits);
+    return (from === to && from !== OUTSIDE ? this.sameZone : this.crossZone).sample(bits);
   }
 
   isCut(from: number, to: number): boolean {
