@@ -1,4 +1,4 @@
-import { type AnyAppointment, Appointment, ASIDE, FAR, UNSET } from "./appointment.js";
+import { type Action, type AnyAppointment, Appointment, ASIDE, FAR, UNSET } from "./appointment.js";
 import { Calendar } from "./calendar.js";
 import { assert } from "./errors.js";
 import { Heap } from "./heap.js";
@@ -145,16 +145,19 @@ export class Agenda {
     this.farMs = Math.min(this.farMs, dueMs, later.turnMs);
   }
 
-  private turnPage(): void {
+  /** Gives `move` each appointment that still waits on the next page. */
+  private turnPage(move: Action<AnyAppointment>): void {
     const count = this.later.turn();
     const { turned, page } = this.later;
     for (let index = 0; index < count; index++) {
       const appointment = turned[index];
       if (appointment.page !== page) continue;
       appointment.page = 0;
-      if (appointment.slot === FAR) this.place(appointment);
+      if (appointment.slot === FAR) move(appointment);
     }
   }
+
+  private readonly placeAgain = (appointment: AnyAppointment): void => this.place(appointment);
 
   private firstOfBoth(): AnyAppointment {
     const { far, later } = this;
@@ -163,7 +166,7 @@ export class Agenda {
       const { near } = this;
       const topMs = far.topKey();
       if (later.size > 0 && later.turnMs <= Math.min(near.dueMs, topMs, this.favourite.dueMs)) {
-        this.turnPage();
+        this.turnPage(this.placeAgain);
         continue;
       }
       this.farMs = Math.min(topMs, later.turnMs);
@@ -211,13 +214,7 @@ export class Agenda {
       this.vacate(next.slot);
       next.slot = UNSET;
     }
-    for (const { later } = this; later.size > 0; ) {
-      for (let index = later.turn() - 1; index >= 0; index--) {
-        const appointment = later.turned[index];
-        if (appointment.page !== 0 && appointment.slot === FAR) moved.push(appointment);
-        appointment.page = 0;
-      }
-    }
+    while (this.later.size > 0) this.turnPage((appointment) => moved.push(appointment));
     if (size !== this.slots.length) {
       this.slots = new Array(size).fill(NEVER);
       this.taken = new Int32Array(size >> 5);
