@@ -69,8 +69,9 @@ export function balanced(balance: string): Parts {
   };
 }
 
-function hashed(consistent: boolean): Parts {
-  return { client: balanced("hash").client, service: { proxy: { balance: "hash", consistent } } };
+/** A balancer with no checks, slow start or fault. */
+export function alone(balance: string, proxy: Keys = {}): Parts {
+  return { client: balanced(balance).client, service: { proxy: { balance, ...proxy } } };
 }
 
 function guarded(breaker: Keys): (scale: Scale) => Parts {
@@ -83,8 +84,8 @@ function guarded(breaker: Keys): (scale: Scale) => Parts {
 export const FEATURES: Record<string, (scale: Scale) => Parts> = {
   ...Object.fromEntries(BALANCERS.map((balance) => [`${balance}, checks, slow start`, (): Parts => balanced(balance)])),
   // After a crash, `hash` overloads some of the survivors, and the figure above is as much their backlog's.
-  "hash, no fault": () => hashed(false),
-  "consistent hash, no fault": () => hashed(true),
+  "hash, no fault": () => alone("hash"),
+  "consistent hash, no fault": () => alone("hash", { consistent: true }),
   "passive checks, next upstream, backups": ({ instances }) => ({
     service: { instances: [{ count: instances }, { count: 2, backup: true }], proxy: { preset: "nginx" } },
     top: fault({ do: "crash" }),

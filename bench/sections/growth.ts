@@ -1,6 +1,6 @@
 import { type Simulated, simulated } from "../measure.js";
 import { figure, heading } from "../print.js";
-import { BALANCERS, balanced, type Parts, type Scale, scaleOf, scenarioOf } from "../workloads.js";
+import { alone, BALANCERS, balanced, type Parts, type Scale, scaleOf, scenarioOf } from "../workloads.js";
 
 const REQUESTS = 5_000_000;
 
@@ -36,10 +36,7 @@ function fleets(partsOf: (balance: string) => Parts, grown: (few: Scale, factor:
 
 export function growth(): void {
   heading("The cost of an attempt with 1,000 instances against 30: more traffic for a shorter time, and no fault");
-  fleets(
-    (balance) => ({ client: balanced(balance).client, service: { proxy: { balance } } }),
-    ({ perS, durationS }, factor) => ({ perS: perS * factor, durationS: durationS / factor }),
-  );
+  fleets(alone, ({ perS, durationS }, factor) => ({ perS: perS * factor, durationS: durationS / factor }));
   heading("The same with slower requests in place of more, and with checks, slow start and a zone that crashes");
   fleets(balanced, ({ serviceMs }, factor) => ({ serviceMs: serviceMs * factor }));
 
