@@ -15,6 +15,8 @@ const SLOTS_PER_SETTING = 6;
 const SLOTS_PER_PENDING = 24;
 const SLOTS_MIN = 2 ** 10;
 const SLOTS_MAX = 2 ** 15;
+/** What a page of this many slots holds is still in the processor's cache when it fires. */
+const SLOTS_PER_PAGE_MAX = 2 ** 12;
 const FAR_VISITS_PER_TUNING = 256;
 
 /**
@@ -147,14 +149,17 @@ export class Agenda {
 
   /** Gives `move` each appointment that still waits on the next page. */
   private turnPage(move: Action<AnyAppointment>): void {
-    const count = this.later.turn();
-    const { turned, page } = this.later;
-    for (let index = 0; index < count; index++) {
-      const appointment = turned[index];
+    const turned = this.later.turn();
+    if (turned === null) return;
+    const { page } = this.later;
+    let count = 0;
+    // They have left the processor's cache. In a loop this short, it fetches several at once.
+    for (const appointment of turned) {
       if (appointment.page !== page) continue;
       appointment.page = 0;
-      if (appointment.slot === FAR) move(appointment);
+      if (appointment.slot === FAR && appointment.dueMs < Infinity) turned[count++] = appointment;
     }
+    for (let index = 0; index < count; index++) move(turned[index]);
   }
 
   private readonly placeAgain = (appointment: AnyAppointment): void => this.place(appointment);
@@ -224,8 +229,8 @@ export class Agenda {
     // A word short of a turn, so that no word holds slots of two turns, and another for rounding. Slots must also be
     // wide enough for a time to tell them apart.
     this.reachMs = this.nowMs * slotsPerMs < 2 ** 40 ? (size - 64) / slotsPerMs : -1;
-    // A page is half a turn of the wheel, so that all of it is within reach when it is turned.
-    this.later.setPace((2 * slotsPerMs) / size);
+    // A page is at most half a turn of the wheel, so that all of it is within reach when it is turned.
+    this.later.setPace(slotsPerMs / Math.min(size / 2, SLOTS_PER_PAGE_MAX));
     for (const appointment of moved) this.place(appointment);
   }
 }

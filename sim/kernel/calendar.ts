@@ -1,13 +1,11 @@
-import { grown } from "./arrays.js";
-
-const PAGES = 4096;
 /** Page numbers stay small whole numbers, and far from where rounding could mistake one. */
 const PAGE_MAX = 2 ** 30;
-const END = 0;
+const PAGES_MIN = 2 ** 6;
+const PAGES_MAX = 2 ** 16;
 
 /**
  * Items by the stretch of time in which they fall, a page for each, in no order within a page. Adding one takes constant
- * time, and so does taking it out with the rest of its page. Pages are numbered from time 0; only the next few thousand
+ * time, and so does taking it out with the rest of its page. Pages are numbered from time 0; only the next `PAGES_MAX`
  * can be written on.
  */
 export class Calendar<T> {
@@ -17,13 +15,8 @@ export class Calendar<T> {
   page = 0;
   /** The next page must be turned by this time. Infinite while all are empty. */
   turnMs = Infinity;
-  /** What was on the latest page, at the start. */
-  readonly turned: T[] = [];
-  private readonly firsts = new Int32Array(PAGES);
-  // By entry. A free entry's next is the next that is free.
-  private nexts = new Int32Array(256);
-  private readonly items: T[] = [undefined as T];
-  private freeEntry = END;
+  /** A ring of the pages after that one. */
+  private pages: (T[] | null)[] = new Array(PAGES_MIN).fill(null);
 
   constructor() {
     this.setPace(0);
@@ -40,32 +33,24 @@ export class Calendar<T> {
     const page = Math.floor(dueMs * this.pagesPerMs);
     if (!(page < PAGE_MAX)) return 0;
     if (this.size === 0) this.page = Math.max(this.page, Math.floor(nowMs * this.pagesPerMs));
-    if (page <= this.page || page > this.page + PAGES) return 0;
-    const entry = this.freeEntry === END ? this.newEntry(item) : this.freeEntry;
-    this.freeEntry = this.nexts[entry];
-    this.items[entry] = item;
-    this.nexts[entry] = this.firsts[page & (PAGES - 1)];
-    this.firsts[page & (PAGES - 1)] = entry;
+    if (page <= this.page || page > this.page + PAGES_MAX) return 0;
+    while (page > this.page + this.pages.length) this.doubleRing();
+    const at = page & (this.pages.length - 1);
+    const items = this.pages[at];
+    if (items === null) this.pages[at] = [item];
+    else items.push(item);
     if (this.size++ === 0) this.noteTurn();
     return page;
   }
 
-  /** Moves the next page's items to `turned`, and returns how many they are. */
-  turn(): number {
-    const { firsts, nexts, items, turned } = this;
-    const at = ++this.page & (PAGES - 1);
-    let count = 0;
-    for (let entry = firsts[at]; entry !== END; ) {
-      const next = nexts[entry];
-      turned[count++] = items[entry];
-      nexts[entry] = this.freeEntry;
-      this.freeEntry = entry;
-      entry = next;
-    }
-    firsts[at] = END;
-    this.size -= count;
+  /** Takes out the next page's items; null if it has none. */
+  turn(): T[] | null {
+    const at = ++this.page & (this.pages.length - 1);
+    const items = this.pages[at];
+    this.pages[at] = null;
+    if (items !== null) this.size -= items.length;
     this.noteTurn();
-    return count;
+    return items;
   }
 
   /** A little early, so that rounding cannot make it late. */
@@ -73,9 +58,11 @@ export class Calendar<T> {
     this.turnMs = this.size === 0 ? Infinity : (this.page + 0.999) / this.pagesPerMs;
   }
 
-  private newEntry(item: T): number {
-    const entry = this.items.push(item) - 1;
-    if (entry === this.nexts.length) this.nexts = grown(this.nexts, 2 * entry);
-    return entry;
+  private doubleRing(): void {
+    const { length } = this.pages;
+    const doubled: (T[] | null)[] = new Array(2 * length).fill(null);
+    for (let page = this.page + 1; page <= this.page + length; page++)
+      doubled[page & (2 * length - 1)] = this.pages[page & (length - 1)];
+    this.pages = doubled;
   }
 }

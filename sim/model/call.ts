@@ -6,6 +6,7 @@ import type { Peer } from "../policies/upstream/types.js";
 import { OUTSIDE } from "../scenario/placement.js";
 import type { Instance } from "./instance/instance.js";
 import type { Task } from "./instance/task.js";
+import type { Line } from "./instance/tickets.js";
 
 export const NO_KEY = -1;
 
@@ -25,6 +26,34 @@ export interface Answerable {
  * the layout never changes; a field that only some scenarios use starts whole, so that the others carry no box.
  */
 export class Call extends Appointment<Call> implements Linked<Call> {
+  // What its end reads, however it comes. After a long wait each 64 bytes of the record are one more fetch from memory.
+  instance: Instance | null = null;
+  /** The server's side of it: a task, or a ticket in a line. */
+  task: Task | null = null;
+  line: Line | null = null;
+  ticket = 0;
+  /** The slice of the run in which the call began, where its figures are counted. */
+  slice = 0;
+  startedMs = 0.5;
+  /** Who made it: a client, a task, a probe, or a stage that forks only some calls and must know its own. */
+  maker: object | null = null;
+  /** A closed-loop user's number, or a message's. */
+  tag = 0;
+  waitTimer: Timer = NO_TIMER;
+  /** The first of the calls forked from this one; the rest follow through `sibling`. */
+  child: Call | null = null;
+
+  // The way back. Proxies and instances serve many callers, so it travels with the call.
+  /** Where an instance's answer goes. */
+  sender: Answerable | null = null;
+  /** Where a proxy's answer goes. */
+  caller: Answerable | null = null;
+  peer: Peer | null = null;
+  /** When the balancer placed it. */
+  pickedMs = 0;
+  /** The peers that a proxy has already tried. */
+  tried: Peer[] | null = null;
+
   // The request.
   /** The random number that every draw for this call is a hash of. */
   id = 0;
@@ -36,9 +65,6 @@ export class Call extends Appointment<Call> implements Linked<Call> {
   zone = OUTSIDE;
   /** 0 for the service's own steps, then its endpoints in order. */
   endpoint = 0;
-  /** The slice of the run in which the call began, where its figures are counted. */
-  slice = 0;
-  startedMs = 0.5;
 
   // The answer.
   /** What this hop saw. */
@@ -51,27 +77,6 @@ export class Call extends Appointment<Call> implements Linked<Call> {
   degraded = PLAIN;
   /** Age of the cached data in the answer; negative if no cache was met. */
   ageMs = -1;
-
-  // Where it is.
-  /** Who made it: a client, a task, a probe, or a stage that forks only some calls and must know its own. */
-  maker: object | null = null;
-  /** A closed-loop user's number, or a message's. */
-  tag = 0;
-  /** Where a proxy's answer goes. Proxies and instances serve many callers, so the way back travels with the call. */
-  caller: Answerable | null = null;
-  /** Where an instance's answer goes. */
-  sender: Answerable | null = null;
-  peer: Peer | null = null;
-  /** When the balancer placed it. */
-  pickedMs = 0;
-  /** The peers that a proxy has already tried. */
-  tried: Peer[] | null = null;
-  instance: Instance | null = null;
-  /** The server's side of it. */
-  task: Task | null = null;
-  waitTimer: Timer = NO_TIMER;
-  /** The first of the calls forked from this one; the rest follow through `sibling`. */
-  child: Call | null = null;
 
   // A plain request uses nothing from here on, which keeps the rest out of the processor's cache.
   parent: Call | null = null;

@@ -12,6 +12,11 @@ export interface Request {
   readonly idempotent: boolean;
 }
 
+export interface NumberedRequest extends Request {
+  /** The random number that every draw for it is a hash of. */
+  readonly id: number;
+}
+
 /** The run's call records. */
 export class Calls {
   readonly records: Records<Call>;
@@ -68,7 +73,7 @@ export class Calls {
 
   free(call: Call): void {
     assert(
-      call.child === null && call.task === null && call.waitTimer === NO_TIMER && !call.isSet,
+      call.child === null && call.task === null && call.line === null && call.waitTimer === NO_TIMER && !call.isSet,
       "a call is freed only when nothing holds it",
     );
     call.maker = null;

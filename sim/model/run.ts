@@ -10,6 +10,7 @@ import { Books } from "./books.js";
 import { Calls } from "./calls.js";
 import { Running } from "./instance/running.js";
 import { Task } from "./instance/task.js";
+import { Tickets } from "./instance/tickets.js";
 import { Network } from "./network.js";
 import type { Policies } from "./policies.js";
 import type { Queue } from "./queue/queue.js";
@@ -29,6 +30,7 @@ export class Run {
   readonly wall: WallClock;
   readonly calls: Calls;
   readonly tasks: Records<Task>;
+  readonly tickets: Tickets;
   readonly running: Running;
   readonly books: Books;
   readonly network: Network;
@@ -57,6 +59,7 @@ export class Run {
       this.checkRecords();
       return new Task(serial);
     });
+    this.tickets = new Tickets(() => this.checkRecords());
     this.running = new Running(this.tasks);
     this.books = new Books(scenario, this.clock, keepsSeries);
     this.network = new Network(scenario);
@@ -86,20 +89,26 @@ export class Run {
   }
 
   private checkRecords(): void {
-    if (this.calls.records.all.length + this.tasks.all.length < this.scenario.limits.records) return;
+    const made = this.calls.records.all.length + this.tasks.all.length + this.tickets.made;
+    if (made < this.scenario.limits.records) return;
     this.exceed("records", "calls and tasks alive at once", this.busiest());
   }
 
   /** The component that holds the most records. */
   private busiest(): string {
     const counts = new Map<string, number>();
+    const add = (name: string, count: number): void => {
+      if (count > 0) counts.set(name, (counts.get(name) ?? 0) + count);
+    };
     const names = [
       ...this.tasks.all.map((task) => task.process?.scope.name),
       ...this.calls.records.all.map(({ maker }) =>
         maker instanceof Task ? maker.process?.scope.name : (maker as { name?: string } | null)?.name,
       ),
     ];
-    for (const name of names) if (name !== undefined) counts.set(name, (counts.get(name) ?? 0) + 1);
+    for (const name of names) if (name !== undefined) add(name, 1);
+    for (const [name, { members }] of this.services)
+      for (const { serving } of members) add(name, serving?.admission.ticketCount ?? 0);
     return [...counts].sort((a, b) => b[1] - a[1])[0]?.[0] ?? this.scenario.name;
   }
 

@@ -24,6 +24,7 @@ export function auditedRun(scenario, seed, keepsSeries = true) {
   const held = {
     calls: run.calls.records.inUse,
     tasks: run.tasks.inUse,
+    tickets: run.tickets.inUse,
     "open calls": run.books.count,
     timers: Number(run.clock.first().dueMs < Infinity),
     connections: peers.reduce((sum, { conns }) => sum + Math.abs(conns), 0),

@@ -1,17 +1,18 @@
-import { type Clock, NO_TIMER } from "../../kernel/clock.js";
-import { List } from "../../kernel/list.js";
+import type { Clock } from "../../kernel/clock.js";
 import { QUEUE_FULL, QUEUE_TIMEOUT, RATE_LIMITED, SHED } from "../../metrics/outcomes.js";
 import { BUSY, UNLIMITED, WAITING } from "../../metrics/server-figures.js";
 import type { Tally } from "../../metrics/tally.js";
 import { type RateLimiter, REJECT } from "../../policies/rate-limit.js";
 import type { Endpoint, ServiceConfig } from "../../scenario/schema/service.js";
-import { UNAVAILABLE } from "../calls.js";
+import type { Call } from "../call.js";
+import { type NumberedRequest, UNAVAILABLE } from "../calls.js";
 import { limiterIn } from "../proxy/rate-limit.js";
 import { Door, type ShedRule } from "./door.js";
 import { Gate, NO_LIMIT } from "./gate.js";
+import { HELD, HUNG, Lobby, UNREAD } from "./lobby.js";
 import type { Process } from "./process.js";
 import type { Program } from "./program.js";
-import { HELD, HUNG, IN_LINE, type Task, UNREAD } from "./task.js";
+import type { Line, Tickets } from "./tickets.js";
 
 /** Takes a process's requests from their arrival to a worker: shedding, rate limits, bulkheads and the lines. */
 export class Admission {
@@ -21,9 +22,9 @@ export class Admission {
   waiting = 0;
   private readonly gate: Gate;
   private readonly gates: Gate[];
-  /** Requests that are hung, unread or held. */
-  private readonly aside = new List<Task>();
+  private readonly lobby: Lobby;
   private readonly clock: Clock;
+  private readonly tickets: Tickets;
   private readonly tally: Tally;
   private isShut = false;
 
@@ -34,18 +35,21 @@ export class Admission {
   ) {
     const { scope } = process;
     this.clock = scope.run.clock;
+    this.tickets = scope.run.tickets;
     this.tally = process.tally;
-    const newGate = (): Gate => new Gate(this.clock, config.queue, (task) => this.expire(task));
+    const newGate = (): Gate => new Gate(process, config.queue, (ticket, gate) => this.expire(ticket, gate));
     const limitersOf = ({ rate_limit }: Endpoint): RateLimiter[] =>
       rate_limit ? [limiterIn(scope, rate_limit, scope.name)] : [];
+    const { endpoints } = program;
     const shared = limitersOf(config);
     this.gate = newGate();
+    this.lobby = new Lobby(process, (ticket) => this.endHold(ticket));
     this.doors = [
-      new Door(program.endpoints[0], this.gate, null, shared, false),
+      new Door(0, endpoints[0], this.gate, null, shared, false),
       ...Object.values(config.endpoints ?? {}).map((work, index) => {
-        return new Door(program.endpoints[index + 1], this.gate, newGate(), [...shared, ...limitersOf(work)], false);
+        return new Door(index + 1, endpoints[index + 1], this.gate, newGate(), [...shared, ...limitersOf(work)], false);
       }),
-      new Door(program.endpoints.at(-1) ?? null, config.health?.steps ? this.gate : null, null, [], true),
+      new Door(endpoints.length - 1, endpoints.at(-1) ?? null, config.health?.steps ? this.gate : null, null, [], true),
     ];
     this.gates = [this.gate, ...this.doors.flatMap(({ bulkhead }) => bulkhead ?? [])];
   }
@@ -78,44 +82,39 @@ export class Admission {
     }
   }
 
-  admit(task: Task, door: Door): void {
-    if (!door.isGuarded) this.enter(task, door);
-    else if (door.sheds(task.priority)) this.process.turnAway(task, SHED, UNAVAILABLE);
+  /** `caller` is null if it left while the request waited. */
+  admit(request: NumberedRequest, caller: Call | null, door: Door): void {
+    if (!door.isGuarded) this.enter(request, caller, door);
+    else if (door.sheds(request.priority)) this.process.turnAway(caller, door, SHED, UNAVAILABLE);
     else {
-      const holdMs = door.limit(task.key, this.clock.nowMs);
-      if (holdMs === 0) this.enter(task, door);
-      else if (holdMs === REJECT) this.process.turnAway(task, RATE_LIMITED, door.refusalStatus);
-      else {
-        this.setAside(task, HELD);
-        task.timer = this.clock.after(holdMs, this.endHold, task);
-      }
+      const holdMs = door.limit(request.key, this.clock.nowMs);
+      if (holdMs === 0) this.enter(request, caller, door);
+      else if (holdMs === REJECT) this.process.turnAway(caller, door, RATE_LIMITED, door.refusalStatus);
+      else this.lobby.join(this.tickets.issue(request, caller, door.endpoint, this.lobby), HELD, holdMs);
     }
   }
 
-  /** `phase` is `HUNG`, `UNREAD` or `HELD`. */
-  setAside(task: Task, phase: number): void {
-    task.phase = phase;
-    this.aside.push(task);
-    if (phase === UNREAD) this.shiftWaiting(1);
+  /** `reason` is `HUNG` or `UNREAD`. */
+  setAside(call: Call, reason: number): void {
+    this.lobby.join(this.tickets.issue(call, call, call.endpoint, this.lobby), reason);
+    if (reason === UNREAD) this.shiftWaiting(1);
   }
 
-  /** Takes out a request that has no worker yet. */
-  remove(task: Task): void {
-    if (task.phase === IN_LINE) (task.gate as Gate).leave(task);
-    else {
-      task.timer = this.clock.cancel(task.timer);
-      this.aside.remove(task);
-    }
-    if (task.phase === IN_LINE || task.phase === UNREAD) this.shiftWaiting(-1);
-    if (task.bulkhead !== null) this.releaseBulkhead(task);
+  /** The caller of a request that waits in `line` has left. */
+  disconnect(call: Call, line: Line): void {
+    const { ticket } = call;
+    this.tickets.desert(call);
+    if (!this.process.cancelsWork && !(line === this.lobby && this.lobby.reasonOf(ticket) === HUNG)) return;
+    const door = this.doorOf(ticket);
+    this.takeOut(ticket, line);
+    this.giveUpPlace(door, line);
   }
 
   /** A request has given up its worker. */
-  release(task: Task, gate: Gate): void {
-    const { bulkhead } = task;
+  release({ bulkhead }: Door, gate: Gate): void {
     gate.inUse--;
     // Both go back before either is served: the next request may kill the process, which must then hold nothing.
-    if (bulkhead !== null) this.releaseBulkhead(task, false);
+    if (bulkhead !== null) bulkhead.inUse--;
     if (gate.size > 0) this.serve(gate);
     if (bulkhead !== null) this.serve(bulkhead);
   }
@@ -124,71 +123,86 @@ export class Admission {
   setOpen(isOpen: boolean): void {
     this.isShut = !isOpen;
     for (const gate of this.gates) this.serve(gate);
-    const unread: Task[] = [];
-    for (let task = this.aside.first; task !== null && isOpen; task = task.next)
-      if (task.phase === UNREAD) unread.push(task);
     // One of them may exhaust the memory, which shuts it again and frees the rest.
-    for (const task of unread) {
+    for (const ticket of isOpen ? [...this.lobby.ticketsFor(UNREAD)] : []) {
       if (this.isShut) return;
-      this.remove(task);
-      this.admit(task, task.door as Door);
+      const door = this.doorOf(ticket);
+      this.admit(this.tickets.requestOf(ticket), this.takeOut(ticket, this.lobby), door);
     }
   }
 
-  /** Any one request that has no worker yet. */
-  any(): Task | null {
-    return this.aside.first ?? this.gates.find(({ size }) => size > 0)?.first ?? null;
+  /** Hands over every request that has no worker yet. It must be shut. */
+  clear(lose: (caller: Call | null, door: Door) => void): void {
+    for (const line of [this.lobby, ...this.gates]) {
+      while (line.size > 0) {
+        const door = this.doorOf(line.first);
+        lose(this.takeOut(line.first, line), door);
+        this.giveUpPlace(door, line);
+      }
+    }
   }
 
   /** Whether it holds a request that could still be served. */
   get hasWork(): boolean {
-    for (let task = this.aside.first; task !== null; task = task.next) if (task.phase !== HUNG) return true;
-    return this.waiting > 0;
+    return this.waiting > 0 || (this.lobby.size > 0 && !this.lobby.ticketsFor(HELD).next().done);
+  }
+
+  get ticketCount(): number {
+    return this.gates.reduce((sum, { size }) => sum + size, this.lobby.size);
   }
 
   get slotsInUse(): number {
     return this.gates.reduce((sum, { inUse }) => sum + inUse, 0);
   }
 
-  private enter(task: Task, door: Door): void {
-    if (door.bulkhead !== null) this.pass(task, door.bulkhead);
-    else if (door.gate !== null) this.pass(task, door.gate);
-    else this.process.begin(task);
+  private enter(request: NumberedRequest, caller: Call | null, door: Door): void {
+    const gate = door.bulkhead ?? door.gate;
+    if (gate === null) this.process.begin(request, caller, door);
+    else this.pass(request, caller, door, gate);
   }
 
-  private pass(task: Task, gate: Gate): void {
-    if (gate.inUse < gate.workers && !this.isShut) this.grant(task, gate);
-    else if (gate.join(task)) this.shiftWaiting(1);
-    else {
+  private pass(request: NumberedRequest, caller: Call | null, door: Door, gate: Gate): void {
+    if (gate.hasRoom && !this.isShut) this.grant(request, caller, door, gate);
+    else if (!gate.isFull) {
+      gate.join(this.tickets.issue(request, caller, door.endpoint, gate));
+      this.shiftWaiting(1);
+    } else {
       // Whoever granted the slot just now is serving the bulkhead's line already.
-      if (task.bulkhead !== null) this.releaseBulkhead(task, false);
-      this.process.turnAway(task, QUEUE_FULL, UNAVAILABLE);
+      if (door.bulkhead !== null && gate === this.gate) door.bulkhead.inUse--;
+      this.process.turnAway(caller, door, QUEUE_FULL, UNAVAILABLE);
     }
   }
 
-  private grant(task: Task, gate: Gate): void {
+  private grant(request: NumberedRequest, caller: Call | null, door: Door, gate: Gate): void {
     gate.inUse++;
-    if (gate === this.gate) this.process.begin(task);
-    else {
-      task.bulkhead = gate;
-      this.pass(task, this.gate);
-    }
+    if (gate === this.gate) this.process.begin(request, caller, door);
+    else this.pass(request, caller, door, this.gate);
   }
 
   private serve(gate: Gate): void {
-    while (gate.size > 0 && gate.inUse < gate.workers && !this.isShut) {
-      const task = gate.head();
-      gate.leave(task);
-      this.shiftWaiting(-1);
-      this.grant(task, gate);
+    while (gate.size > 0 && gate.hasRoom && !this.isShut) {
+      const ticket = gate.head();
+      const door = this.doorOf(ticket);
+      this.grant(this.tickets.requestOf(ticket), this.takeOut(ticket, gate), door, gate);
     }
   }
 
-  private releaseBulkhead(task: Task, servesNext: boolean = true): void {
-    const bulkhead = task.bulkhead as Gate;
-    task.bulkhead = null;
+  private doorOf(ticket: number): Door {
+    return this.doors[this.tickets.endpointOf(ticket)];
+  }
+
+  /** Frees the ticket, and returns the call that still waits for it. */
+  private takeOut(ticket: number, line: Line): Call | null {
+    if (line !== this.lobby || this.lobby.reasonOf(ticket) === UNREAD) this.shiftWaiting(-1);
+    line.leave(ticket);
+    return this.tickets.redeem(ticket);
+  }
+
+  /** A request in the process's own line is past its bulkhead, and holds a slot there. */
+  private giveUpPlace({ bulkhead }: Door, line: Line): void {
+    if (bulkhead === null || line !== this.gate) return;
     bulkhead.inUse--;
-    if (servesNext) this.serve(bulkhead);
+    this.serve(bulkhead);
   }
 
   private shiftWaiting(by: number): void {
@@ -196,14 +210,14 @@ export class Admission {
     this.tally.gauge(WAITING, this.waiting);
   }
 
-  private expire(task: Task): void {
-    this.remove(task);
-    this.process.turnAway(task, QUEUE_TIMEOUT, UNAVAILABLE);
+  private expire(ticket: number, gate: Gate): void {
+    const door = this.doorOf(ticket);
+    this.process.turnAway(this.takeOut(ticket, gate), door, QUEUE_TIMEOUT, UNAVAILABLE);
+    this.giveUpPlace(door, gate);
   }
 
-  private readonly endHold = (task: Task): void => {
-    task.timer = NO_TIMER;
-    this.aside.remove(task);
-    this.enter(task, task.door as Door);
-  };
+  private endHold(ticket: number): void {
+    const door = this.doorOf(ticket);
+    this.enter(this.tickets.requestOf(ticket), this.takeOut(ticket, this.lobby), door);
+  }
 }

@@ -21,6 +21,8 @@ export class Door {
   refusalStatus = 0;
 
   constructor(
+    /** Its place among its process's doors. */
+    readonly endpoint: number,
     readonly ops: Ops,
     /** The process's workers; null for a probe that is answered at once. */
     readonly gate: Gate | null,

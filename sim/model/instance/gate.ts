@@ -1,8 +1,9 @@
 import { type Clock, type Lane, NO_TIMER } from "../../kernel/clock.js";
 import { Heap } from "../../kernel/heap.js";
-import { List } from "../../kernel/list.js";
 import type { WorkerQueueConfig } from "../../scenario/schema/service.js";
-import { IN_LINE, type Task } from "./task.js";
+import { PRIORITY, RowList } from "../request-rows.js";
+import type { Process } from "./process.js";
+import { type Line, NOTE, TIMER, type Tickets } from "./tickets.js";
 
 /** Stands for infinity, which the engine would keep in a box of its own. No run holds so many requests. */
 export const NO_LIMIT: number = 2 ** 30 - 1;
@@ -10,15 +11,18 @@ const CODEL_TARGET_MS = 5;
 const CODEL_INTERVAL_MS = 100;
 
 /**
- * A number of workers and the line of requests that wait for one. `codel` is Facebook's, from "Fail at Scale": once the
+ * A number of workers and the line of tickets that wait for one. `codel` is Facebook's, from "Fail at Scale": once the
  * line has not been empty for `interval` it is standing, newcomers may wait only `target`, and the newest goes first.
  */
-export class Gate extends List<Task> {
+export class Gate extends RowList implements Line {
   workers = NO_LIMIT;
   inUse = 0;
   waitingMax = NO_LIMIT;
+  private readonly clock: Clock;
+  private readonly tickets: Tickets;
   private readonly isCodel: boolean;
-  private readonly byPriority: Heap<Task> | null;
+  /** A ticket's `NOTE` is its entry here. */
+  private readonly byPriority: Heap<number> | null;
   private arrivals = 0;
   private readonly newestFirst: boolean;
   /** How long a line must stand to count as standing; infinity without `codel`. */
@@ -28,11 +32,14 @@ export class Gate extends List<Task> {
   private readonly standingLane: Lane | null;
 
   constructor(
-    private readonly clock: Clock,
+    readonly process: Process,
     config: WorkerQueueConfig | undefined,
-    private readonly onWaitedTooLong: (task: Task) => void,
+    private readonly onWaitedTooLong: (ticket: number, gate: Gate) => void,
   ) {
-    super();
+    const { clock, tickets } = process.scope.run;
+    super(tickets);
+    this.clock = clock;
+    this.tickets = tickets;
     const isCodel = config?.order === "codel";
     this.isCodel = isCodel;
     this.byPriority = config?.order === "priority" ? new Heap() : null;
@@ -50,37 +57,38 @@ export class Gate extends List<Task> {
     return this.inUse < this.workers;
   }
 
-  /** Puts a task in line; false if the line is full. */
-  join(task: Task): boolean {
-    if (this.size >= this.waitingMax) return false;
-    if (this.isCodel && this.size === 0) this.standsSinceMs = this.clock.nowMs;
-    task.phase = IN_LINE;
-    task.gate = this;
-    this.push(task);
-    if (this.byPriority !== null) task.handle = this.byPriority.add(-task.priority, this.arrivals++, task);
-    if (this.lane !== null)
-      task.timer = this.clock.inLane(this.isStanding() ? (this.standingLane as Lane) : this.lane, this.expire, task);
-    return true;
+  get isFull(): boolean {
+    return this.size >= this.waitingMax;
   }
 
-  leave(task: Task): void {
-    task.timer = this.clock.cancel(task.timer);
-    this.remove(task);
-    if (this.byPriority !== null) this.byPriority.remove(task.handle);
+  join(ticket: number): void {
+    if (this.isCodel && this.size === 0) this.standsSinceMs = this.clock.nowMs;
+    const { tickets, byPriority } = this;
+    const lane = this.isStanding() ? this.standingLane : this.lane;
+    this.push(ticket);
+    if (byPriority !== null)
+      tickets.set(ticket, NOTE, byPriority.add(-tickets.get(ticket, PRIORITY), this.arrivals++, ticket));
+    if (lane !== null) tickets.set(ticket, TIMER, this.clock.inLane(lane, this.expire, ticket));
+  }
+
+  leave(ticket: number): void {
+    if (this.lane !== null) this.clock.cancel(this.tickets.get(ticket, TIMER));
+    this.remove(ticket);
+    if (this.byPriority !== null) this.byPriority.remove(this.tickets.get(ticket, NOTE));
   }
 
   /** Whose turn it is. The line must not be empty. */
-  head(): Task {
+  head(): number {
     if (this.byPriority !== null) return this.byPriority.item(this.byPriority.top());
-    return (this.newestFirst || this.isStanding() ? this.last : this.first) as Task;
+    return this.newestFirst || this.isStanding() ? this.last : this.first;
   }
 
   private isStanding(): boolean {
     return this.isCodel && this.clock.nowMs - this.standsSinceMs > this.standingAfterMs;
   }
 
-  private readonly expire = (task: Task): void => {
-    task.timer = NO_TIMER;
-    this.onWaitedTooLong(task);
+  private readonly expire = (ticket: number): void => {
+    this.tickets.set(ticket, TIMER, NO_TIMER);
+    this.onWaitedTooLong(ticket, this);
   };
 }

@@ -22,8 +22,8 @@ export class Group extends Stage implements TaskOwner {
     setSuccess(call, PLAIN, NO_AGE);
     if (this.branches.length === 0) this.answerSoon(call);
     for (const ops of this.branches) {
-      const task = this.process.newTask(this.run.calls.fork(call, call.id));
-      this.process.executor.start(task, ops, this);
+      const branch = this.run.calls.fork(call, call.id);
+      this.process.executor.start(this.process.newTask(branch, branch), ops, this);
     }
   }
 

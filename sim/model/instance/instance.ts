@@ -122,6 +122,7 @@ export class Instance implements Host {
 
   withdraw(call: Call): void {
     if (call.task !== null) call.task.process?.disconnect(call.task);
+    else if (call.line !== null) call.line.process.admission.disconnect(call, call.line);
     else call.waitTimer = this.clock.cancel(call.waitTimer);
   }
 
@@ -222,7 +223,10 @@ export class Instance implements Host {
     this.process = process;
     if (![...process.pools.values()].every((pool) => pool.connectOnce())) this.exit(FAILED_START_GAP_MS);
     else if (ops === null) this.serve(process);
-    else process.executor.start(process.newOwnTask(draw(this.id, STARTUP_SALT + this.starts), OWN_REQUEST), ops, this);
+    else {
+      const request = { id: draw(this.id, STARTUP_SALT + this.starts), ...OWN_REQUEST };
+      process.executor.start(process.newTask(request, null), ops, this);
+    }
   }
 
   private serve(process: Process): void {

@@ -7,7 +7,7 @@ import { COMPLETED, CORES, FAILED_WITH, LOST, RECEIVED, WASTED, WORKERS } from "
 import type { Tally } from "../../metrics/tally.js";
 import type { ServiceConfig } from "../../scenario/schema/service.js";
 import type { Answerable, Call } from "../call.js";
-import { BAD_GATEWAY, type Request, SUCCESS, setFailure, setSuccess, UNAVAILABLE } from "../calls.js";
+import { BAD_GATEWAY, type NumberedRequest, SUCCESS, setFailure, setSuccess, UNAVAILABLE } from "../calls.js";
 import { Scope } from "../scope.js";
 import { Admission } from "./admission.js";
 import { buildChains } from "./chains.js";
@@ -16,11 +16,12 @@ import { Executor } from "./executor.js";
 import type { Faults } from "./faults.js";
 import { Health } from "./health.js";
 import type { Instance } from "./instance.js";
+import { HUNG, UNREAD } from "./lobby.js";
 import { Memory } from "./memory.js";
 import { Pace } from "./pace.js";
 import { Pool } from "./pool.js";
 import { reply } from "./port.js";
-import { HUNG, type Task, type TaskOwner, UNREAD, WORKING } from "./task.js";
+import type { Task, TaskOwner } from "./task.js";
 
 /** One life of an instance, from a start to the kill or crash that ends it. A restart makes a new one, so nothing carries over. */
 export class Process implements TaskOwner {
@@ -36,7 +37,7 @@ export class Process implements TaskOwner {
   private readonly health: Health;
   private readonly clock: Clock;
   private readonly tasks: Records<Task>;
-  private readonly cancelsWork: boolean;
+  readonly cancelsWork: boolean;
   private readonly mainDoor: Door;
   // What every request would otherwise look up in other objects. With many instances each of those is a cache miss.
   private readonly followsLoad: boolean;
@@ -82,26 +83,25 @@ export class Process implements TaskOwner {
 
   take(call: Call): void {
     const door = call.endpoint === 0 ? this.mainDoor : this.admission.doors[call.endpoint];
-    const task = this.newTask(call);
-    task.door = door;
     if (!door.isProbe) this.tally.count(RECEIVED);
-    if (this.ignoresRequests) this.admission.setAside(task, this.faults.isHung ? HUNG : UNREAD);
-    else this.admission.admit(task, door);
+    if (this.ignoresRequests) this.admission.setAside(call, this.faults.isHung ? HUNG : UNREAD);
+    else this.admission.admit(call, call, door);
   }
 
   /** The task's caller has left. */
   disconnect(task: Task): void {
     (task.caller as Call).task = null;
     task.caller = null;
-    if (!this.cancelsWork && task.phase !== HUNG) return;
-    this.stop(task);
+    if (!this.cancelsWork) return;
+    this.executor.cancel(task);
+    this.vacate(task);
     this.freeTask(task);
   }
 
   /** A request has its worker. */
-  begin(task: Task): void {
-    const door = task.door as Door;
-    task.phase = WORKING;
+  begin(request: NumberedRequest, caller: Call | null, door: Door): void {
+    const task = this.newTask(request, caller);
+    task.door = door;
     task.column = door.column;
     this.tally.shift(task.column, 1);
     if (this.memory !== null && door.gate !== null) {
@@ -129,33 +129,26 @@ export class Process implements TaskOwner {
     if (call !== null) (call.sender as Answerable).answer(call);
   }
 
-  /** Refuses a request that is in no line. */
-  turnAway(task: Task, cause: Cause, status: number): void {
-    const call = task.caller;
-    if (!task.door?.isProbe) this.tally.count(FAILED_WITH + cause);
-    this.freeTask(task);
+  /** Refuses a request that has no task or ticket. */
+  turnAway(call: Call | null, door: Door, cause: Cause, status: number): void {
+    if (!door.isProbe) this.tally.count(FAILED_WITH + cause);
     if (call === null) return;
     setFailure(call, cause, status);
     call.fromInstance = cause !== RESET;
     call.waitTimer = this.clock.soon(reply, call);
   }
 
-  newTask(call: Call): Task {
-    const task = this.newOwnTask(call.id, call);
-    task.caller = call;
-    call.task = task;
-    return task;
-  }
-
-  newOwnTask(id: number, request: Request): Task {
+  newTask(request: NumberedRequest, caller: Call | null): Task {
     const task = this.tasks.take();
-    task.id = id;
+    task.id = request.id;
     task.size = request.size;
     task.key = request.key;
     task.priority = request.priority;
     task.idempotent = request.idempotent;
     task.process = this;
     task.door = null;
+    task.caller = caller;
+    if (caller !== null) caller.task = task;
     return task;
   }
 
@@ -185,29 +178,30 @@ export class Process implements TaskOwner {
     admission.setOpen(false);
     for (const pool of this.pools.values()) pool.close();
     // A group is started after its request and stopped with it, so one that comes first is a cache's own refresh.
-    for (const task of executor.tasks()) this.lose(task, resets);
-    for (let task = admission.any(); task !== null; task = admission.any()) this.lose(task, resets);
+    for (const task of executor.tasks()) this.loseTask(task, resets);
+    admission.clear((caller, door) => this.lose(caller, door, resets));
     this.memory?.shift(-this.memory.usedBytes);
     this.scope.close();
-    assert(executor.taskCount + admission.slotsInUse + admission.waiting === 0, "a killed process holds no work");
+    assert(
+      executor.taskCount + admission.slotsInUse + admission.ticketCount + admission.waiting === 0,
+      "a killed process holds no work",
+    );
     for (const pool of this.pools.values())
       assert(pool.inUse + pool.waiters.size === 0, "a killed process holds no connection");
   }
 
-  private lose(task: Task, resets: boolean): void {
-    if (task.door === null) this.executor.cancel(task);
-    else this.stop(task);
-    if (task.door?.isProbe === false) this.tally.count(LOST);
-    if (resets && task.door !== null && task.caller !== null) this.turnAway(task, RESET, BAD_GATEWAY);
-    else this.freeTask(task);
+  private loseTask(task: Task, resets: boolean): void {
+    const { door } = task;
+    this.executor.cancel(task);
+    if (door !== null) this.vacate(task);
+    const { caller } = task;
+    this.freeTask(task);
+    if (door !== null) this.lose(caller, door, resets);
   }
 
-  private stop(task: Task): void {
-    if (task.phase !== WORKING) this.admission.remove(task);
-    else {
-      this.executor.cancel(task);
-      this.vacate(task);
-    }
+  private lose(caller: Call | null, door: Door, resets: boolean): void {
+    if (!door.isProbe) this.tally.count(LOST);
+    if (resets && caller !== null) this.turnAway(caller, door, RESET, BAD_GATEWAY);
   }
 
   private vacate(task: Task): void {
@@ -216,7 +210,7 @@ export class Process implements TaskOwner {
     if (door.gate === null) return;
     if (this.memory !== null) this.memory.shift(-task.memoryBytes);
     if (this.followsLoad && this.isServing) this.pace.shiftLoad(-1);
-    this.admission.release(task, door.gate);
+    this.admission.release(door, door.gate);
     if (this.feedsQueues) this.instance.offerWorkers();
   }
 

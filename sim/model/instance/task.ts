@@ -1,10 +1,7 @@
 import { Appointment } from "../../kernel/appointment.js";
-import { NO_TIMER, type Timer } from "../../kernel/clock.js";
-import type { Linked } from "../../kernel/list.js";
 import { type Cause, OK, PLAIN } from "../../metrics/outcomes.js";
 import { type Call, NO_KEY } from "../call.js";
 import type { Door } from "./door.js";
-import type { Gate } from "./gate.js";
 import type { Process } from "./process.js";
 import type { Op } from "./program.js";
 import type { Station } from "./station.js";
@@ -14,26 +11,16 @@ export interface TaskOwner {
   onTaskEnd(task: Task): void;
 }
 
-// Where a request stands in its process.
-/** Accepted, and going nowhere: by a deadlocked process. */
-export const HUNG = 0;
-/** Accepted by a paused process, which has not looked at it yet. */
-export const UNREAD = 1;
-/** Held back by a rate limit. */
-export const HELD = 2;
-export const IN_LINE = 3;
-export const WORKING = 4;
-
 /** A task's `turn` while it is not going through its steps. */
 export const NOT_RUNNING = 0;
 
 /**
- * The server's side of a request or a probe, or one group of steps within it. As an appointment it is the end of a
+ * The server's side of a request or a probe that has its worker, or one group of steps within it. As an appointment it is the end of a
  * `wait` step that is in no station.
  *
  * The fields that every request uses come first, so that a plain one leaves the rest out of the processor's cache.
  */
-export class Task extends Appointment<Task> implements Linked<Task> {
+export class Task extends Appointment<Task> {
   id = 0;
   size = 1;
   key = NO_KEY;
@@ -48,9 +35,6 @@ export class Task extends Appointment<Task> implements Linked<Task> {
 
   // A request's place in its process.
   door: Door | null = null;
-  phase = HUNG;
-  /** The bulkhead whose slot it holds. */
-  bulkhead: Gate | null = null;
   /** Where the tally counts it while it works. */
   column = 0;
 
@@ -74,15 +58,8 @@ export class Task extends Appointment<Task> implements Linked<Task> {
   call: Call | null = null;
   memoryBytes = 0;
   station: Station | null = null;
-  /** Its entry in a station, or in a line that is ordered by priority. */
+  /** Its entry in that station. */
   handle = 0;
-
-  // Its wait for a worker.
-  /** The gate in whose line it stands. */
-  gate: Gate | null = null;
-  previous: Task | null = null;
-  next: Task | null = null;
-  timer: Timer = NO_TIMER;
 
   constructor(serial: number) {
     super(onWaited, null, serial);

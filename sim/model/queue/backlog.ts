@@ -1,14 +1,18 @@
 import { Heap } from "../../kernel/heap.js";
 import type { QueueConfig } from "../../scenario/schema/document.js";
-import { type Messages, NEXT, NONE, PREVIOUS } from "./messages.js";
+import { PRIORITY, RowList } from "../request-rows.js";
+import type { Messages } from "./messages.js";
 
 /** The waiting messages of one priority: new ones in a list, oldest first, and those that came back by their age. */
-class Level {
-  first = NONE;
-  last = NONE;
+class Level extends RowList {
   readonly returned = new Heap<number>();
 
-  constructor(readonly priority: number) {}
+  constructor(
+    messages: Messages,
+    readonly priority: number,
+  ) {
+    super(messages);
+  }
 }
 
 /** The messages that wait in a queue. One that comes back keeps its age, and so its turn. */
@@ -24,12 +28,7 @@ export class Backlog {
   ) {}
 
   push(message: number): void {
-    const level = this.levelOf(message);
-    this.messages.set(message, PREVIOUS, level.last);
-    this.messages.set(message, NEXT, NONE);
-    if (level.last === NONE) level.first = message;
-    else this.messages.set(level.last, NEXT, message);
-    level.last = message;
+    this.levelOf(message).push(message);
     this.depth++;
   }
 
@@ -41,9 +40,9 @@ export class Backlog {
   /** The message whose turn it is. There must be one. */
   takeNext(): number {
     let index = 0;
-    while (this.levels[index].first === NONE && this.levels[index].returned.size === 0) index++;
+    while (this.levels[index].size === 0 && this.levels[index].returned.size === 0) index++;
     const level = this.levels[index];
-    return this.order === "lifo" && level.last !== NONE ? this.unlink(level, level.last) : this.takeOldestOf(level);
+    return this.order === "lifo" && level.size > 0 ? this.unlink(level, level.last) : this.takeOldestOf(level);
   }
 
   /** When the oldest waiting message was published; infinity if none waits. */
@@ -59,8 +58,8 @@ export class Backlog {
     return this.takeOldestOf(oldest);
   }
 
-  private oldestMsOf({ first, returned }: Level): number {
-    return Math.min(first === NONE ? Infinity : this.messages.publishedMs(first), returned.topKey());
+  private oldestMsOf({ size, first, returned }: Level): number {
+    return Math.min(size === 0 ? Infinity : this.messages.publishedMs(first), returned.topKey());
   }
 
   private takeOldestOf(level: Level): number {
@@ -71,21 +70,15 @@ export class Backlog {
   }
 
   private unlink(level: Level, message: number): number {
-    const { messages } = this;
-    const previous = messages.get(message, PREVIOUS);
-    const next = messages.get(message, NEXT);
-    if (previous === NONE) level.first = next;
-    else messages.set(previous, NEXT, next);
-    if (next === NONE) level.last = previous;
-    else messages.set(next, PREVIOUS, previous);
+    level.remove(message);
     this.depth--;
     return message;
   }
 
   private levelOf(message: number): Level {
-    const priority = this.order === "priority" ? this.messages.priority(message) : 0;
+    const priority = this.order === "priority" ? this.messages.get(message, PRIORITY) : 0;
     for (const level of this.levels) if (level.priority === priority) return level;
-    const level = new Level(priority);
+    const level = new Level(this.messages, priority);
     this.levels.push(level);
     this.levels.sort((a, b) => b.priority - a.priority);
     return level;

@@ -23,13 +23,12 @@ import type { QueueConfig } from "../../scenario/schema/document.js";
 import { Alarm } from "../alarm.js";
 import type { Answerable, Call } from "../call.js";
 import type { Instance } from "../instance/instance.js";
-import { WORKING } from "../instance/task.js";
 import type { Run } from "../run.js";
 import type { Service } from "../service/service.js";
 import { Backlog } from "./backlog.js";
 import type { Consumers } from "./consumers.js";
 import { DrainWatch } from "./drain-watch.js";
-import { DELIVERIES, ID, Messages } from "./messages.js";
+import { DELIVERIES, Messages } from "./messages.js";
 
 const DELIVERY_SALT = saltOf("delivery");
 const BACKOFF_SALT = saltOf("redelivery");
@@ -99,7 +98,7 @@ export class Queue implements Answerable {
       this.tally.count(DROPPED);
       return false;
     }
-    const message = this.messages.add(call.id, call, this.clock.nowMs);
+    const message = this.messages.add(call, this.clock.nowMs);
     this.backlog.push(message);
     this.onWaiting(message);
     return true;
@@ -114,12 +113,8 @@ export class Queue implements Answerable {
     messages.set(message, DELIVERIES, deliveries + 1);
     messages.hold(message);
     this.tally.count(DELIVERED);
-    const call = this.run.calls.make(
-      this,
-      nthId(messages.get(message, ID), DELIVERY_SALT, deliveries),
-      messages.requestOf(message),
-      instance.zone,
-    );
+    const request = messages.requestOf(message);
+    const call = this.run.calls.make(this, nthId(request.id, DELIVERY_SALT, deliveries), request, instance.zone);
     call.tag = message;
     call.attempts = 0;
     call.startedMs = this.clock.nowMs;
@@ -131,7 +126,7 @@ export class Queue implements Answerable {
       this.clock.set(call, this.clock.nowMs + this.ackMs);
     }
     instance.take(call);
-    return call.task?.phase === WORKING;
+    return call.task !== null;
   }
 
   answer(call: Call): void {
