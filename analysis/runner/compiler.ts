@@ -4,19 +4,27 @@ import { expectedStepsOf } from "../../sim/scenario/load.js";
 import type { Scenario } from "../../sim/scenario/scenario.js";
 
 /** Waiting longer before it compiles spares V8 the small functions that it is about to inline. */
-const PATIENCE = "--interrupt-budget=500000";
-/** A request passes through dozens of small functions. Inlining more of them saves up to a quarter of a long job. */
-const INLINING = "--max-inlined-bytecode-size-cumulative=6000 --max-inlined-bytecode-size-absolute=20000";
+const FOR_ANY_JOB = "--interrupt-budget=500000";
+const FOR_LONG_JOBS = [
+  // A request passes through dozens of small functions. Inlining more of them saves up to a quarter of the time.
+  "--max-inlined-bytecode-size-cumulative=8000",
+  "--max-inlined-bytecode-size-absolute=20000",
+  // That makes large functions, which would otherwise get the quicker and poorer of two register allocators.
+  "--no-turbo-use-mid-tier-regalloc-for-huge-functions",
+  // A run that waits for the compiler spends no time in slow code, and asks for less that it will not need.
+  "--no-concurrent-recompilation",
+].join(" ");
 /** Below this, the longer compiling costs more than it saves. */
 const LONG_JOB_STEPS = 8_000_000;
 
 let flagsSet = "";
 
+/** Comes before the threads start, since each reads the last flag only then. */
 export function tuneCompilerFor(scenario: Scenario): void {
-  if (flagsSet === INLINING) return;
-  if (flagsSet === "") setFlags(PATIENCE);
+  if (flagsSet === FOR_LONG_JOBS) return;
+  if (flagsSet === "") setFlags(FOR_ANY_JOB);
   const steps = [...expectedStepsOf(scenario).values()].reduce((sum, count) => sum + count, 0);
-  if (steps * scenario.runs >= LONG_JOB_STEPS) setFlags(INLINING);
+  if (steps * scenario.runs >= LONG_JOB_STEPS) setFlags(FOR_LONG_JOBS);
 }
 
 function setFlags(flags: string): void {

@@ -5,7 +5,6 @@ import { UserError } from "../../sim/kernel/errors.js";
 import type { RunResult } from "../../sim/metrics/run-result.js";
 import { type Policies, simulate } from "../../sim/model/simulate.js";
 import type { Scenario } from "../../sim/scenario/scenario.js";
-import { tuneCompilerFor } from "./compiler.js";
 import { BATCH_MS, type Batch, type BatchDone, failureOf, type Outcome, outOfMemory, packResult } from "./messages.js";
 import { importPolicies } from "./policies.js";
 
@@ -39,10 +38,7 @@ async function outcomeOf(run: Batch["runs"][number], batch: Batch): Promise<Outc
   const { scenario: id, seed, series, instanceMetrics, objectivesOnly } = run;
   try {
     if (policiesUrl) policies ??= await importPolicies(policiesUrl);
-    if (latest?.id !== id) {
-      latest = { id, scenario: deserialize(batch.scenarios.get(id) as Uint8Array) };
-      tuneCompilerFor(latest.scenario);
-    }
+    if (latest?.id !== id) latest = { id, scenario: deserialize(batch.scenarios.get(id) as Uint8Array) };
     const result = simulate(latest.scenario, seed, { series, policies, objectivesOnly });
     if (instanceMetrics) result.metrics = withoutInstances(result.metrics, latest.scenario, instanceMetrics);
     return { result: packResult(result) };
