@@ -17,17 +17,17 @@ const FOR_LONG_JOBS = [
 /** Below this, the longer compiling costs more than it saves. */
 const LONG_JOB_STEPS = 8_000_000;
 
-let flagsSet = "";
+let isTunedForLongJobs = false;
 
-/** Comes before the threads start, since each reads the last flag only then. */
-export function tuneCompilerFor(scenario: Scenario): void {
-  if (flagsSet === FOR_LONG_JOBS) return;
-  if (flagsSet === "") setFlags(FOR_ANY_JOB);
-  const steps = [...expectedStepsOf(scenario).values()].reduce((sum, count) => sum + count, 0);
-  if (steps * scenario.runs >= LONG_JOB_STEPS) setFlags(FOR_LONG_JOBS);
+/** For a thread that has started. With other flags than its own, Node must compile all its modules for a new one. */
+export function tuneCompiler(): void {
+  setFlagsFromString(FOR_ANY_JOB);
 }
 
-function setFlags(flags: string): void {
-  setFlagsFromString(flags);
-  flagsSet = flags;
+/** Comes before the threads start, since each reads the last of these flags only then. */
+export function tuneCompilerIfLong(scenario: Scenario): void {
+  if (isTunedForLongJobs) return;
+  const steps = [...expectedStepsOf(scenario).values()].reduce((sum, count) => sum + count, 0);
+  isTunedForLongJobs = steps * scenario.runs >= LONG_JOB_STEPS;
+  if (isTunedForLongJobs) setFlagsFromString(FOR_LONG_JOBS);
 }

@@ -4,7 +4,7 @@ import { UserError } from "../../sim/kernel/errors.js";
 import type { RunResult } from "../../sim/metrics/run-result.js";
 import type { Scenario } from "../../sim/scenario/scenario.js";
 import { builtFile } from "../installation.js";
-import { tuneCompilerFor } from "./compiler.js";
+import { tuneCompilerIfLong } from "./compiler.js";
 import { BATCH_MS, type Batch, type BatchDone, errorOf, outOfMemory, unpackResult } from "./messages.js";
 import type { Job, Runner, Ticket } from "./runner.js";
 
@@ -101,7 +101,7 @@ export class ThreadRunner implements Runner {
   private batchOf(tickets: Ticket[]): Batch {
     const batch: Batch = { scenarios: new Map(), runs: [] };
     for (const { scenario, ...run } of tickets.map(({ job }) => job)) {
-      if (!this.serialized.has(scenario)) tuneCompilerFor(scenario);
+      if (!this.serialized.has(scenario)) tuneCompilerIfLong(scenario);
       const known = this.serialized.get(scenario) ?? { id: this.scenarios++, bytes: serialize(scenario) };
       this.serialized.set(scenario, known);
       batch.scenarios.set(known.id, known.bytes);

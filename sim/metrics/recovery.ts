@@ -87,7 +87,8 @@ export class SuccessLog {
   }
 
   private tickOf(ms: number): number {
-    return ms < this.durationMs ? Math.floor(ms / this.tickMs) : this.ticks;
+    const { durationMs, tickMs, ticks } = this;
+    return ms < durationMs ? Math.floor(ms / tickMs) : ticks;
   }
 }
 

@@ -81,6 +81,9 @@ function answerNow(call: Call): void {
   stage.above.answer(call);
 }
 
+/** Above a chain that serves many callers. */
+export const TO_CALLER: Answerable = { answer: (call: Call): void => (call.caller as Answerable).answer(call) };
+
 /** Makes the end of a chain, given where its answers go. */
 export type Bottom = (above: Answerable) => Below;
 

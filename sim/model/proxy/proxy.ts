@@ -4,13 +4,12 @@ import type { Arrival, Peer, Upstream } from "../../policies/upstream/types.js";
 import { createUpstream } from "../../policies/upstream/upstream.js";
 import type { CacheConfig } from "../../scenario/schema/call-policy.js";
 import type { ProxyConfig } from "../../scenario/schema/proxy.js";
-import type { Answerable, Call } from "../call.js";
 import type { Instance } from "../instance/instance.js";
 import { toInstance } from "../instance/port.js";
 import { linkTo } from "../link.js";
 import type { Scope } from "../scope.js";
 import type { Service } from "../service/service.js";
-import { type Below, chain } from "../stage.js";
+import { type Below, chain, TO_CALLER } from "../stage.js";
 import { Cache } from "../stages/cache.js";
 import { keyCountAt } from "../stages/cache-keys.js";
 import { Fallback } from "../stages/fallback.js";
@@ -20,8 +19,6 @@ import { NextUpstream } from "./next-upstream.js";
 import { ProxyTimeout } from "./proxy-timeout.js";
 import { RateLimit } from "./rate-limit.js";
 import { Wire } from "./wire.js";
-
-const TO_CALLER: Answerable = { answer: (call: Call): void => (call.caller as Answerable).answer(call) };
 
 /**
  * What stands between callers and a service's instances, with its own view of them. It stands beside the caller, so a

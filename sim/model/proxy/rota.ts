@@ -1,10 +1,10 @@
 import { eventsOf } from "../../scenario/events-by-kind.js";
 import type { Scenario } from "../../scenario/scenario.js";
-import type { Call } from "../call.js";
+import type { Answerable, Call } from "../call.js";
 import type { Instance } from "../instance/instance.js";
 import { toInstance } from "../instance/port.js";
 import type { Run } from "../run.js";
-import { type Below, type Bottom, chain } from "../stage.js";
+import { type Below, type Bottom, chain, TO_CALLER } from "../stage.js";
 import { Wire } from "./wire.js";
 
 /** What `proxy: {}` comes to. */
@@ -37,7 +37,12 @@ export class Rota {
   readonly instances: Instance[] = [];
   private turn = 0;
 
-  constructor(private readonly run: Run) {}
+  /** All its callers share one, as they would a proxy's. */
+  private readonly wire: Below | null;
+
+  constructor(run: Run) {
+    this.wire = run.network.matters ? chain(TO_CALLER, [new Wire(run)], toInstance) : null;
+  }
 
   next(): Instance {
     const { instances, turn } = this;
@@ -47,9 +52,7 @@ export class Rota {
 
   /** The end of a caller's chain. */
   linkTo(endpoint: number): Bottom {
-    const { run } = this;
-    return (above) =>
-      new RotaLink(this, endpoint, chain(above, [run.network.matters ? new Wire(run) : null], toInstance));
+    return (above) => new RotaLink(this, endpoint, above, this.wire);
   }
 }
 
@@ -57,16 +60,24 @@ class RotaLink implements Below {
   constructor(
     private readonly rota: Rota,
     private readonly endpoint: number,
-    private readonly below: Below,
+    private readonly above: Answerable,
+    private readonly wire: Below | null,
   ) {}
 
   take(call: Call): void {
+    const instance = this.rota.next();
     call.endpoint = this.endpoint;
-    call.instance = this.rota.next();
-    this.below.take(call);
+    call.instance = instance;
+    if (this.wire === null) {
+      call.sender = this.above;
+      instance.take(call);
+    } else {
+      call.caller = this.above;
+      this.wire.take(call);
+    }
   }
 
   withdraw(call: Call): void {
-    this.below.withdraw(call);
+    (this.wire ?? (call.instance as Instance)).withdraw(call);
   }
 }

@@ -37,6 +37,7 @@ export class Retry extends Stage {
   take(call: Call): void {
     if (this.budget !== null) this.budget.onNewCall();
     call.tries = 1;
+    call.backoffMs = 0.5;
     call.firstId = call.id;
     this.below.take(call);
   }
