@@ -6,8 +6,9 @@ import { Heap } from "./heap.js";
 /** Stands for "nothing is left". */
 const NEVER: AnyAppointment = new Appointment(() => {}, null);
 
-function isBefore(one: AnyAppointment, other: AnyAppointment): boolean {
-  return one.dueMs < other.dueMs || (one.dueMs === other.dueMs && one.order < other.order);
+function earlier(one: AnyAppointment, other: AnyAppointment): AnyAppointment {
+  const wasSetFirst = one.order < other.order;
+  return one.dueMs < other.dueMs || (one.dueMs === other.dueMs && wasSetFirst) ? one : other;
 }
 
 /** The wheel is kept this sparse, so that few appointments find their slot taken. */
@@ -44,6 +45,7 @@ export class Agenda {
   /** The first on the wheel. It is found as soon as the one before leaves, so the processor can fetch it meanwhile. */
   private near = NEVER;
   private nearMs = Infinity;
+  private nearSlot = UNSET;
   private readonly later = new Calendar<AnyAppointment>();
   private readonly far = new Heap<AnyAppointment>();
   /** Nothing in the calendar or the heap needs seeing to before this. */
@@ -80,8 +82,7 @@ export class Agenda {
   first(): AnyAppointment {
     const { favourite, nearMs, farMs } = this;
     if (nearMs < farMs && nearMs !== favourite.dueMs) return nearMs < favourite.dueMs ? this.near : favourite;
-    const first = this.firstOfBoth();
-    return isBefore(favourite, first) ? favourite : first;
+    return earlier(favourite, this.firstOfBoth());
   }
 
   /** Enters an appointment whose time and order are filled in. */
@@ -107,6 +108,7 @@ export class Agenda {
         if (dueMs < this.nearMs) {
           this.near = appointment;
           this.nearMs = dueMs;
+          this.nearSlot = slot;
         }
         return;
       }
@@ -124,12 +126,14 @@ export class Agenda {
     const { taken } = this;
     taken[slot >> 5] ^= (1 << 31) >>> slot;
     this.nearCount--;
-    if (slot !== this.near.slot) return;
+    if (slot !== this.nearSlot) return;
     let near = NEVER;
+    this.nearSlot = UNSET;
     if (this.nearCount > 0) {
       let word = slot >> 5;
       while (taken[word] === 0) word = (word + 1) & (this.slotMask >> 5);
-      near = this.slots[(word << 5) | Math.clz32(taken[word])];
+      this.nearSlot = (word << 5) | Math.clz32(taken[word]);
+      near = this.slots[this.nearSlot];
     }
     this.near = near;
     this.nearMs = near.dueMs;
@@ -168,17 +172,17 @@ export class Agenda {
     const { far, later } = this;
     if (++this.farVisits === FAR_VISITS_PER_TUNING) this.tune();
     for (;;) {
-      const { near } = this;
+      const { nearMs } = this;
       const topMs = far.topKey();
-      if (later.size > 0 && later.turnMs <= Math.min(near.dueMs, topMs, this.favourite.dueMs)) {
+      if (later.size > 0 && later.turnMs <= Math.min(nearMs, topMs, this.favourite.dueMs)) {
         this.turnPage(this.placeAgain);
         continue;
       }
       this.farMs = Math.min(topMs, later.turnMs);
-      if (far.size === 0 || near.dueMs < topMs) return near;
+      if (far.size === 0 || nearMs < topMs) return this.near;
       const top = far.item(far.top());
       if (top.slot === FAR && top.dueMs === topMs && top.order === far.order(top.entry)) {
-        return isBefore(near, top) ? near : top;
+        return earlier(this.near, top);
       }
       far.pop();
       top.entry = 0;

@@ -129,8 +129,8 @@ export class Clock extends Agenda {
     while (!this.stopped) {
       const next = this.first();
       if (++eventsAtInstant > this.eventsPerInstantMax) this.onSpin();
-      if (this.hasSoon && this.fireSoonBefore(next)) continue;
-      const { dueMs, action } = next;
+      const { dueMs, order, action } = next;
+      if (this.hasSoon && this.fireSoonBefore(dueMs === this.nowMs ? order : Infinity)) continue;
       if (dueMs === Infinity) return;
       if (dueMs > this.nowMs) eventsAtInstant = 0;
       this.nowMs = dueMs;
@@ -142,10 +142,10 @@ export class Clock extends Agenda {
     }
   }
 
-  private fireSoonBefore(next: AnyAppointment): boolean {
+  private fireSoonBefore(order: number): boolean {
     const waiting = this.lists.head(this.instant);
     this.hasSoon = waiting !== this.instant;
-    if (!this.hasSoon || (next.dueMs === this.nowMs && next.order < this.lists.orders[waiting])) return false;
+    if (!this.hasSoon || order < this.lists.orders[waiting]) return false;
     this.fireListed(waiting);
     return true;
   }

@@ -37,8 +37,9 @@ export class Ranking {
       this.size--;
     }
     if (!peer.eligible) return;
-    // One division of whole numbers, so equal ratios give equal scores.
-    const score = peer.rampPercent === 0 ? Infinity : (100 * load) / (peer.host.weight * peer.rampPercent);
+    // One division of exact numbers, so equal ratios give equal scores. Were the first scores all whole, the engine would
+    // compile the balancer again at the first that is not.
+    const score = peer.rampPercent === 0 ? Infinity : load / (peer.host.weight * peer.rampPercent * 2 ** -7);
     const level = this.levelOf(score);
     if (level.handle === 0) level.handle = this.heap.add(score, 0, level);
     level.rotation.add(seat);
@@ -58,7 +59,7 @@ export class Ranking {
   }
 
   private levelOf(score: number): Level {
-    const at = draw(score * 16, 0) & (RECENT_LEVELS - 1);
+    const at = draw((score * 16) | 0, 0) & (RECENT_LEVELS - 1);
     if (this.recent[at].score !== score) this.recent[at] = this.byScore.get(score) ?? this.newLevel(score);
     return this.recent[at];
   }
