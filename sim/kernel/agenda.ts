@@ -7,6 +7,7 @@ import { Heap } from "./heap.js";
 const NEVER: AnyAppointment = new Appointment(() => {}, null);
 
 function earlier(one: AnyAppointment, other: AnyAppointment): AnyAppointment {
+  // Read even without a tie, or the first tie would make the engine compile the clock again.
   const wasSetFirst = one.order < other.order;
   return one.dueMs < other.dueMs || (one.dueMs === other.dueMs && wasSetFirst) ? one : other;
 }
@@ -157,7 +158,7 @@ export class Agenda {
     if (turned === null) return;
     const { page } = this.later;
     let count = 0;
-    // They have left the processor's cache. In a loop this short, it fetches several at once.
+    // They and their times have left the processor's cache. A loop this short, which reads both, fetches several at once.
     for (const appointment of turned) {
       if (appointment.page !== page) continue;
       appointment.page = 0;

@@ -1,7 +1,7 @@
 /** Page numbers stay small whole numbers, and far from where rounding could mistake one. */
 const PAGE_MAX = 2 ** 30;
 const PAGES_MIN = 2 ** 6;
-const PAGES_MAX = 2 ** 16;
+const PAGES_MAX = 2 ** 14;
 
 /**
  * Items by the stretch of time in which they fall, a page for each, in no order within a page. Adding one takes constant

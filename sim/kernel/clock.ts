@@ -142,6 +142,7 @@ export class Clock extends Agenda {
     }
   }
 
+  /** Fires the instant's oldest timer, if it has one that was set before `order`. */
   private fireSoonBefore(order: number): boolean {
     const waiting = this.lists.head(this.instant);
     this.hasSoon = waiting !== this.instant;

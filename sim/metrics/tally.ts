@@ -1,4 +1,3 @@
-import { zeros } from "../kernel/arrays.js";
 import type { SliceRange, Slices } from "./slices.js";
 
 /** A kind of tally's columns: first counts, then levels that are summed over time, then peaks. */
@@ -13,61 +12,61 @@ const TOTAL = 0;
 const LEVEL = 1;
 const SINCE_MS = 2;
 
-/** A component's running totals. Reading one changes nothing, so how often it is read changes no figure. */
-export class Tally {
-  /** A plain array lies beside its owner, where a typed one is two more fetches away. */
-  private readonly cells: number[];
-
+/**
+ * A component's running totals. Reading one changes nothing, so how often it is read changes no figure. It is itself the
+ * array of its cells, which spares a request one fetch from memory at each of its half-dozen entries.
+ */
+export class Tally extends Array<number> {
   constructor(
     readonly layout: Layout,
     private readonly clock: { readonly nowMs: number },
   ) {
-    this.cells = zeros(3 * layout.width);
+    super(3 * layout.width);
+    // The engine then holds them as unboxed fractions from the start.
+    this.fill(0.5).fill(0);
   }
 
   count(column: number): void {
-    this.cells[3 * column]++;
+    this[3 * column]++;
   }
 
   /** Moves a level that is summed over time. */
-  shift(column: number, by: number): void {
-    const { cells } = this;
+  move(column: number, by: number): void {
     const at = 3 * column;
     const nowMs = this.clock.nowMs;
-    cells[at + TOTAL] += cells[at + LEVEL] * (nowMs - cells[at + SINCE_MS]);
-    cells[at + SINCE_MS] = nowMs;
-    cells[at + LEVEL] += by;
+    this[at + TOTAL] += this[at + LEVEL] * (nowMs - this[at + SINCE_MS]);
+    this[at + SINCE_MS] = nowMs;
+    this[at + LEVEL] += by;
   }
 
   /** Sets a level that is summed over time. */
   hold(column: number, level: number): void {
-    this.shift(column, 0);
-    this.cells[3 * column + LEVEL] = level;
+    this.move(column, 0);
+    this[3 * column + LEVEL] = level;
   }
 
   /** Sets a level whose highest point is kept. */
   gauge(column: number, level: number): void {
     const at = 3 * column;
-    this.cells[at + LEVEL] = level;
-    if (level > this.cells[at + TOTAL]) this.cells[at + TOTAL] = level;
+    this[at + LEVEL] = level;
+    if (level > this[at + TOTAL]) this[at + TOTAL] = level;
   }
 
   level(column: number): number {
-    return this.cells[3 * column + LEVEL];
+    return this[3 * column + LEVEL];
   }
 
   /** A count, or a level's sum over time so far. */
   total(column: number): number {
     const at = 3 * column;
-    return this.cells[at + TOTAL] + this.cells[at + LEVEL] * (this.clock.nowMs - this.cells[at + SINCE_MS]);
+    return this[at + TOTAL] + this[at + LEVEL] * (this.clock.nowMs - this[at + SINCE_MS]);
   }
 
   /** Adds the totals to the row that begins at `start`. */
   addTotalsTo(rows: Float64Array, start: number): void {
-    const { cells } = this;
     const { sumsFrom, peaksFrom } = this.layout;
     for (let column = 0; column < sumsFrom; column++) {
-      if (cells[3 * column] !== 0) rows[start + column] += cells[3 * column];
+      if (this[3 * column] !== 0) rows[start + column] += this[3 * column];
     }
     for (let column = sumsFrom; column < peaksFrom; column++) rows[start + column] += this.total(column);
   }
@@ -77,7 +76,7 @@ export class Tally {
     const { peaksFrom, width } = this.layout;
     const cell = to === "highest" ? TOTAL : LEVEL;
     for (let column = peaksFrom; column < width; column++) {
-      rows[start + column] = Math.max(rows[start + column], this.cells[3 * column + cell]);
+      rows[start + column] = Math.max(rows[start + column], this[3 * column + cell]);
     }
   }
 
@@ -88,8 +87,7 @@ export class Tally {
   }
 
   restartPeaks(): void {
-    for (let at = 3 * this.layout.peaksFrom; at < this.cells.length; at += 3)
-      this.cells[at + TOTAL] = this.cells[at + LEVEL];
+    for (let at = 3 * this.layout.peaksFrom; at < this.length; at += 3) this[at + TOTAL] = this[at + LEVEL];
   }
 }
 

@@ -100,10 +100,6 @@ export class RowList {
     this.size++;
   }
 
-  after(row: number): number {
-    return this.rows.get(row, NEXT);
-  }
-
   remove(row: number): void {
     const { rows } = this;
     const previous = rows.get(row, PREVIOUS);

@@ -1,4 +1,4 @@
-import type { Clock } from "../../kernel/clock.js";
+import { type Clock, NO_TIMER } from "../../kernel/clock.js";
 import { QUEUE_FULL, QUEUE_TIMEOUT, RATE_LIMITED, SHED } from "../../metrics/outcomes.js";
 import { BUSY, UNLIMITED, WAITING } from "../../metrics/server-figures.js";
 import type { Tally } from "../../metrics/tally.js";
@@ -9,10 +9,10 @@ import { type NumberedRequest, UNAVAILABLE } from "../calls.js";
 import { limiterIn } from "../proxy/rate-limit.js";
 import { Door, type ShedRule } from "./door.js";
 import { Gate, NO_LIMIT } from "./gate.js";
-import { HELD, HUNG, Lobby, UNREAD } from "./lobby.js";
+import { Lobby } from "./lobby.js";
 import type { Process } from "./process.js";
 import type { Program } from "./program.js";
-import type { Line, Tickets } from "./tickets.js";
+import { type Line, TIMER, type Tickets } from "./tickets.js";
 
 /** Takes a process's requests from their arrival to a worker: shedding, rate limits, bulkheads and the lines. */
 export class Admission {
@@ -22,7 +22,12 @@ export class Admission {
   waiting = 0;
   private readonly gate: Gate;
   private readonly gates: Gate[];
-  private readonly lobby: Lobby;
+  /** Accepted by a deadlocked process, and going nowhere. */
+  private readonly hung: Lobby;
+  /** Accepted by a paused process, which has not looked at them yet. */
+  private readonly unread: Lobby;
+  /** Held back by a rate limit. */
+  private readonly held: Lobby;
   private readonly clock: Clock;
   private readonly tickets: Tickets;
   private readonly tally: Tally;
@@ -43,7 +48,9 @@ export class Admission {
     const { endpoints } = program;
     const shared = limitersOf(config);
     this.gate = newGate();
-    this.lobby = new Lobby(process, (ticket) => this.endHold(ticket));
+    this.hung = new Lobby(process);
+    this.unread = new Lobby(process);
+    this.held = new Lobby(process);
     this.doors = [
       new Door(0, endpoints[0], this.gate, null, shared, false),
       ...Object.values(config.endpoints ?? {}).map((work, index) => {
@@ -90,21 +97,25 @@ export class Admission {
       const holdMs = door.limit(request.key, this.clock.nowMs);
       if (holdMs === 0) this.enter(request, caller, door);
       else if (holdMs === REJECT) this.process.turnAway(caller, door, RATE_LIMITED, door.refusalStatus);
-      else this.lobby.join(this.tickets.issue(request, caller, door.endpoint, this.lobby), HELD, holdMs);
+      else {
+        const ticket = this.tickets.issue(request, caller, door.endpoint, this.held);
+        this.held.join(ticket, this.clock.after(holdMs, this.endHold, ticket));
+      }
     }
   }
 
-  /** `reason` is `HUNG` or `UNREAD`. */
-  setAside(call: Call, reason: number): void {
-    this.lobby.join(this.tickets.issue(call, call, call.endpoint, this.lobby), reason);
-    if (reason === UNREAD) this.shiftWaiting(1);
+  /** The process is paused or hung. */
+  setAside(call: Call, isHung: boolean): void {
+    const lobby = isHung ? this.hung : this.unread;
+    lobby.join(this.tickets.issue(call, call, call.endpoint, lobby));
+    if (!isHung) this.shiftWaiting(1);
   }
 
   /** The caller of a request that waits in `line` has left. */
   disconnect(call: Call, line: Line): void {
     const { ticket } = call;
     this.tickets.desert(call);
-    if (!this.process.cancelsWork && !(line === this.lobby && this.lobby.reasonOf(ticket) === HUNG)) return;
+    if (!this.process.cancelsWork && line !== this.hung) return;
     const door = this.doorOf(ticket);
     this.takeOut(ticket, line);
     this.giveUpPlace(door, line);
@@ -123,17 +134,16 @@ export class Admission {
   setOpen(isOpen: boolean): void {
     this.isShut = !isOpen;
     for (const gate of this.gates) this.serve(gate);
-    // One of them may exhaust the memory, which shuts it again and frees the rest.
-    for (const ticket of isOpen ? [...this.lobby.ticketsFor(UNREAD)] : []) {
-      if (this.isShut) return;
+    while (this.unread.size > 0 && !this.isShut) {
+      const ticket = this.unread.first;
       const door = this.doorOf(ticket);
-      this.admit(this.tickets.requestOf(ticket), this.takeOut(ticket, this.lobby), door);
+      this.admit(this.tickets.requestOf(ticket), this.takeOut(ticket, this.unread), door);
     }
   }
 
   /** Hands over every request that has no worker yet. It must be shut. */
   clear(lose: (caller: Call | null, door: Door) => void): void {
-    for (const line of [this.lobby, ...this.gates]) {
+    for (const line of this.lines) {
       while (line.size > 0) {
         const door = this.doorOf(line.first);
         lose(this.takeOut(line.first, line), door);
@@ -144,15 +154,19 @@ export class Admission {
 
   /** Whether it holds a request that could still be served. */
   get hasWork(): boolean {
-    return this.waiting > 0 || (this.lobby.size > 0 && !this.lobby.ticketsFor(HELD).next().done);
+    return this.waiting > 0 || this.held.size > 0;
   }
 
   get ticketCount(): number {
-    return this.gates.reduce((sum, { size }) => sum + size, this.lobby.size);
+    return this.lines.reduce((sum, { size }) => sum + size, 0);
   }
 
   get slotsInUse(): number {
     return this.gates.reduce((sum, { inUse }) => sum + inUse, 0);
+  }
+
+  private get lines(): (Lobby | Gate)[] {
+    return [this.hung, this.unread, this.held, ...this.gates];
   }
 
   private enter(request: NumberedRequest, caller: Call | null, door: Door): void {
@@ -193,7 +207,7 @@ export class Admission {
 
   /** Frees the ticket, and returns the call that still waits for it. */
   private takeOut(ticket: number, line: Line): Call | null {
-    if (line !== this.lobby || this.lobby.reasonOf(ticket) === UNREAD) this.shiftWaiting(-1);
+    if (line !== this.hung && line !== this.held) this.shiftWaiting(-1);
     line.leave(ticket);
     return this.tickets.redeem(ticket);
   }
@@ -216,8 +230,9 @@ export class Admission {
     this.giveUpPlace(door, gate);
   }
 
-  private endHold(ticket: number): void {
+  private readonly endHold = (ticket: number): void => {
+    this.tickets.set(ticket, TIMER, NO_TIMER);
     const door = this.doorOf(ticket);
-    this.enter(this.tickets.requestOf(ticket), this.takeOut(ticket, this.lobby), door);
-  }
+    this.enter(this.tickets.requestOf(ticket), this.takeOut(ticket, this.held), door);
+  };
 }

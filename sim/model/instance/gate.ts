@@ -3,7 +3,7 @@ import { Heap } from "../../kernel/heap.js";
 import type { WorkerQueueConfig } from "../../scenario/schema/service.js";
 import { PRIORITY, RowList } from "../request-rows.js";
 import type { Process } from "./process.js";
-import { type Line, NOTE, TIMER, type Tickets } from "./tickets.js";
+import { HANDLE, type Line, TIMER, type Tickets } from "./tickets.js";
 
 /** Stands for infinity, which the engine would keep in a box of its own. No run holds so many requests. */
 export const NO_LIMIT: number = 2 ** 30 - 1;
@@ -21,7 +21,6 @@ export class Gate extends RowList implements Line {
   private readonly clock: Clock;
   private readonly tickets: Tickets;
   private readonly isCodel: boolean;
-  /** A ticket's `NOTE` is its entry here. */
   private readonly byPriority: Heap<number> | null;
   private arrivals = 0;
   private readonly newestFirst: boolean;
@@ -67,14 +66,14 @@ export class Gate extends RowList implements Line {
     const lane = this.isStanding() ? this.standingLane : this.lane;
     this.push(ticket);
     if (byPriority !== null)
-      tickets.set(ticket, NOTE, byPriority.add(-tickets.get(ticket, PRIORITY), this.arrivals++, ticket));
+      tickets.set(ticket, HANDLE, byPriority.add(-tickets.get(ticket, PRIORITY), this.arrivals++, ticket));
     if (lane !== null) tickets.set(ticket, TIMER, this.clock.inLane(lane, this.expire, ticket));
   }
 
   leave(ticket: number): void {
     if (this.lane !== null) this.clock.cancel(this.tickets.get(ticket, TIMER));
     this.remove(ticket);
-    if (this.byPriority !== null) this.byPriority.remove(this.tickets.get(ticket, NOTE));
+    if (this.byPriority !== null) this.byPriority.remove(this.tickets.get(ticket, HANDLE));
   }
 
   /** Whose turn it is. The line must not be empty. */

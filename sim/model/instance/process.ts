@@ -16,7 +16,6 @@ import { Executor } from "./executor.js";
 import type { Faults } from "./faults.js";
 import { Health } from "./health.js";
 import type { Instance } from "./instance.js";
-import { HUNG, UNREAD } from "./lobby.js";
 import { Memory } from "./memory.js";
 import { Pace } from "./pace.js";
 import { Pool } from "./pool.js";
@@ -32,12 +31,12 @@ export class Process implements TaskOwner {
   readonly memory: Memory | null;
   readonly pools: Map<string, Pool>;
   readonly pace: Pace;
+  readonly cancelsWork: boolean;
   private readonly config: ServiceConfig;
   private readonly faults: Faults;
   private readonly health: Health;
   private readonly clock: Clock;
   private readonly tasks: Records<Task>;
-  readonly cancelsWork: boolean;
   private readonly mainDoor: Door;
   // What every request would otherwise look up in other objects. With many instances each of those is a cache miss.
   private readonly followsLoad: boolean;
@@ -84,7 +83,7 @@ export class Process implements TaskOwner {
   take(call: Call): void {
     const door = call.endpoint === 0 ? this.mainDoor : this.admission.doors[call.endpoint];
     if (!door.isProbe) this.tally.count(RECEIVED);
-    if (this.ignoresRequests) this.admission.setAside(call, this.faults.isHung ? HUNG : UNREAD);
+    if (this.ignoresRequests) this.admission.setAside(call, this.faults.isHung);
     else this.admission.admit(call, call, door);
   }
 
@@ -103,7 +102,7 @@ export class Process implements TaskOwner {
     const task = this.newTask(request, caller);
     task.door = door;
     task.column = door.column;
-    this.tally.shift(task.column, 1);
+    this.tally.move(task.column, 1);
     if (this.memory !== null && door.gate !== null) {
       this.memory.take(task);
       if (this.memory.isExhausted) {
@@ -206,7 +205,7 @@ export class Process implements TaskOwner {
 
   private vacate(task: Task): void {
     const door = task.door as Door;
-    this.tally.shift(task.column, -1);
+    this.tally.move(task.column, -1);
     if (door.gate === null) return;
     if (this.memory !== null) this.memory.shift(-task.memoryBytes);
     if (this.followsLoad && this.isServing) this.pace.shiftLoad(-1);

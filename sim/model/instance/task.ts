@@ -15,8 +15,8 @@ export interface TaskOwner {
 export const NOT_RUNNING = 0;
 
 /**
- * The server's side of a request or a probe that has its worker, or one group of steps within it. As an appointment it is the end of a
- * `wait` step that is in no station.
+ * The server's side of a request or a probe that has its worker, or one group of steps within it. As an appointment it
+ * is the end of a `wait` step that is in no station.
  *
  * The fields that every request uses come first, so that a plain one leaves the rest out of the processor's cache.
  */

@@ -5,8 +5,8 @@ import type { Process } from "./process.js";
 
 /** The timer that ends its wait. */
 export const TIMER: number = OWN_FIELD;
-/** For its line's own use. */
-export const NOTE: number = OWN_FIELD + 1;
+/** Its entry in a line that is ordered by priority. */
+export const HANDLE: number = OWN_FIELD + 1;
 
 /** Where a ticket waits. */
 export interface Line {
@@ -15,7 +15,7 @@ export interface Line {
 }
 
 /**
- * The run's requests that a process has accepted and cannot start yet. One gets a task, which is ten times the size,
+ * The run's requests that a process has accepted and cannot start yet. One gets a task, which is several times the size,
  * only with its worker.
  */
 export class Tickets extends RequestRows {

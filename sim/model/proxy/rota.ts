@@ -36,7 +36,6 @@ export function needsNoProxy(scenario: Scenario, name: string): boolean {
 export class Rota {
   readonly instances: Instance[] = [];
   private turn = 0;
-
   /** All its callers share one, as they would a proxy's. */
   private readonly wire: Below | null;
 

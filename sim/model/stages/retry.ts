@@ -37,7 +37,8 @@ export class Retry extends Stage {
   take(call: Call): void {
     if (this.budget !== null) this.budget.onNewCall();
     call.tries = 1;
-    call.backoffMs = 0.5;
+    // Were its first fraction to come with the first retry, the engine would then lay out every call anew.
+    call.backoffMs = Number.NaN;
     call.firstId = call.id;
     this.below.take(call);
   }
