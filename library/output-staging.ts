@@ -21,8 +21,14 @@ export function makeStaging(parent: string): string {
   return path;
 }
 
-export function removeStaging(path: string): void {
-  rmSync(path, { recursive: true, force: true });
+/** A command that was making its own staging folder just as this one was moved aside may add that to it meanwhile. */
+export function removeStaging(path: string, triesLeft: number = 3): void {
+  try {
+    rmSync(path, { recursive: true, force: true });
+  } catch (error) {
+    if (codeOf(error) !== "ENOTEMPTY" || triesLeft === 0) throw error;
+    removeStaging(path, triesLeft - 1);
+  }
 }
 
 export function codeOf(error: unknown): string | undefined {
