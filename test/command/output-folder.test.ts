@@ -94,6 +94,18 @@ describe.each(FOLDERS)("a folder %s", (_, own) => {
   });
 });
 
+test("earlier results are cleared away even if something arrives among them meanwhile", async () => {
+  const out = await earlier();
+  const spy = vi.spyOn(fs, "rmSync").mockImplementationOnce(() => {
+    throw Object.assign(new Error("not empty"), { code: "ENOTEMPTY" });
+  });
+  syncBuiltinESMExports();
+  await write(out, "new");
+  spy.mockRestore();
+  syncBuiltinESMExports();
+  expect([visibleIn(out), hiddenIn(dirname(out))]).toEqual([resultOf("new"), []]);
+});
+
 test("an edit of one of our files is found beforehand, and survives", async () => {
   const out = await earlier();
   writeFileSync(join(out, "summary.json"), "edited");
