@@ -154,12 +154,12 @@ export class Agenda {
 
   /** Gives `move` each appointment that still waits on the next page. */
   private turnPage(move: Action<AnyAppointment>): void {
-    const turned = this.later.turn();
-    if (turned === null) return;
-    const { page } = this.later;
+    const turnedCount = this.later.turn();
+    const { page, turned } = this.later;
     let count = 0;
     // They and their times have left the processor's cache. A loop this short, which reads both, fetches several at once.
-    for (const appointment of turned) {
+    for (let index = 0; index < turnedCount; index++) {
+      const appointment = turned[index];
       if (appointment.page !== page) continue;
       appointment.page = 0;
       if (appointment.slot === FAR && appointment.dueMs < Infinity) turned[count++] = appointment;

@@ -1,12 +1,16 @@
+import { grown } from "./arrays.js";
+
+const PAGES = 2 ** 14;
 /** Page numbers stay small whole numbers, and far from where rounding could mistake one. */
 const PAGE_MAX = 2 ** 30;
-const PAGES_MIN = 2 ** 6;
-const PAGES_MAX = 2 ** 14;
+/** A page is a chain of blocks. They are used again, since arrays that die old would pile up until a full collection. */
+const BLOCK_SIZE = 16;
+const NONE = 0;
 
 /**
  * Items by the stretch of time in which they fall, a page for each, in no order within a page. Adding one takes constant
- * time, and so does taking it out with the rest of its page. Pages are numbered from time 0; only the next `PAGES_MAX`
- * can be written on.
+ * time, and so does taking it out with the rest of its page. Pages are numbered from time 0; only the next `PAGES` can be
+ * written on.
  */
 export class Calendar<T> {
   size = 0;
@@ -15,8 +19,15 @@ export class Calendar<T> {
   page = 0;
   /** The next page must be turned by this time. Infinite while all are empty. */
   turnMs = Infinity;
-  /** A ring of the pages after that one. */
-  private pages: (T[] | null)[] = new Array(PAGES_MIN).fill(null);
+  /** What was on the latest page, at the start. */
+  readonly turned: T[] = [];
+  /** The blocks, end to end. The first is not used. */
+  private readonly items: T[] = new Array(BLOCK_SIZE).fill(null);
+  /** For each page, in a ring: where the items of its newest block end. */
+  private readonly ends = new Int32Array(PAGES);
+  /** For each block: where the one before it on its page ends or, if it is free, the next block that is free. */
+  private links = new Int32Array(16);
+  private freeBlock = NONE;
 
   constructor() {
     this.setPace(0);
@@ -33,24 +44,32 @@ export class Calendar<T> {
     const page = Math.floor(dueMs * this.pagesPerMs);
     if (!(page < PAGE_MAX)) return 0;
     if (this.size === 0) this.page = Math.max(this.page, Math.floor(nowMs * this.pagesPerMs));
-    if (page <= this.page || page > this.page + PAGES_MAX) return 0;
-    while (page > this.page + this.pages.length) this.doubleRing();
-    const at = page & (this.pages.length - 1);
-    const items = this.pages[at];
-    if (items === null) this.pages[at] = [item];
-    else items.push(item);
+    if (page <= this.page || page > this.page + PAGES) return 0;
+    const end = this.ends[page & (PAGES - 1)];
+    const at = (end & (BLOCK_SIZE - 1)) === 0 ? this.blockAfter(end) * BLOCK_SIZE : end;
+    this.items[at] = item;
+    this.ends[page & (PAGES - 1)] = at + 1;
     if (this.size++ === 0) this.noteTurn();
     return page;
   }
 
-  /** Takes out the next page's items; null if it has none. */
-  turn(): T[] | null {
-    const at = ++this.page & (this.pages.length - 1);
-    const items = this.pages[at];
-    this.pages[at] = null;
-    if (items !== null) this.size -= items.length;
+  /** Moves the next page's items to `turned`, and returns how many they are. */
+  turn(): number {
+    const { ends, links, items, turned } = this;
+    const ringAt = ++this.page & (PAGES - 1);
+    let count = 0;
+    for (let end = ends[ringAt]; end !== NONE; ) {
+      const start = (end - 1) & -BLOCK_SIZE;
+      const block = start / BLOCK_SIZE;
+      for (let at = start; at < end; at++) turned[count++] = items[at];
+      end = links[block];
+      links[block] = this.freeBlock;
+      this.freeBlock = block;
+    }
+    ends[ringAt] = NONE;
+    this.size -= count;
     this.noteTurn();
-    return items;
+    return count;
   }
 
   /** A little early, so that rounding cannot make it late. */
@@ -58,11 +77,17 @@ export class Calendar<T> {
     this.turnMs = this.size === 0 ? Infinity : (this.page + 0.999) / this.pagesPerMs;
   }
 
-  private doubleRing(): void {
-    const { length } = this.pages;
-    const doubled: (T[] | null)[] = new Array(2 * length).fill(null);
-    for (let page = this.page + 1; page <= this.page + length; page++)
-      doubled[page & (2 * length - 1)] = this.pages[page & (length - 1)];
-    this.pages = doubled;
+  private blockAfter(end: number): number {
+    const block = this.freeBlock === NONE ? this.newBlock() : this.freeBlock;
+    this.freeBlock = this.links[block];
+    this.links[block] = end;
+    return block;
+  }
+
+  private newBlock(): number {
+    const block = this.items.length / BLOCK_SIZE;
+    for (let count = 0; count < BLOCK_SIZE; count++) this.items.push(this.items[0]);
+    if (block === this.links.length) this.links = grown(this.links, 2 * block);
+    return block;
   }
 }

@@ -2,9 +2,10 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { Calendar } from "../../sim/kernel/calendar.js";
 
-test("each item comes out with the page of its time, however far the calendar has had to grow", () => {
-  const ahead = fc.oneof(fc.integer({ min: 1, max: 5000 }), fc.constantFrom(1, 64, 65, 128, 129));
-  const property = fc.property(fc.nat(200), fc.array(ahead, { minLength: 1 }), (nowMs, aheadsMs) => {
+test("each item comes out with the page of its time, however full the page is", () => {
+  const ahead = fc.oneof(fc.integer({ min: 1, max: 5000 }), fc.constantFrom(1, 2, 64));
+  const aheads = fc.array(ahead, { minLength: 1, maxLength: 400, size: "max" });
+  const property = fc.property(fc.nat(20_000), aheads, (nowMs, aheadsMs) => {
     const calendar = new Calendar();
     const timesMs = aheadsMs.map((aheadMs) => nowMs + aheadMs + 0.5);
     calendar.setPace(1);
@@ -12,7 +13,7 @@ test("each item comes out with the page of its time, however far the calendar ha
 
     const seen = [];
     for (let page = nowMs + 1; page <= nowMs + 5000; page++)
-      for (const timeMs of calendar.turn() ?? []) seen.push([page, timeMs]);
+      for (const timeMs of calendar.turned.slice(0, calendar.turn())) seen.push([page, timeMs]);
     expect(seen).toEqual(timesMs.toSorted((a, b) => a - b).map((timeMs) => [Math.floor(timeMs), timeMs]));
     expect([calendar.size, calendar.turnMs]).toEqual([0, Infinity]);
   });
