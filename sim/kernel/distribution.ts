@@ -37,6 +37,8 @@ interface Stretch {
 /** Turns random bits into values. One class for all kinds keeps every call to `sample` on one compiled path. */
 export class Sampler {
   private readonly kind: number = CONSTANT;
+  /** A constant, or the latest draw. A fraction that came back from a call would need a box of its own. */
+  private value = 0.5;
   private readonly offset: number = 0;
   private readonly scale: number = 0;
   private readonly stretches: Stretch[] = [];
@@ -45,7 +47,7 @@ export class Sampler {
   constructor(distribution: Distribution) {
     switch (distribution.kind) {
       case "constant":
-        this.offset = distribution.value;
+        this.value = distribution.value;
         break;
       case "exponential":
         this.kind = EXPONENTIAL;
@@ -68,14 +70,15 @@ export class Sampler {
 
   /** Small enough for the engine to inline anywhere, so that a constant costs no call. */
   sample(bits: number): number {
-    return this.kind === CONSTANT ? this.offset : this.varying(bits);
+    if (this.kind !== CONSTANT) this.vary(bits);
+    return this.value;
   }
 
-  private varying(bits: number): number {
-    if (this.kind === EXPONENTIAL) return this.scale * exponential(bits);
-    if (this.kind === UNIFORM) return this.offset + this.scale * unit(bits);
-    if (this.kind === LOG_LINEAR) return valueAtScore(this.stretches, normalQuantile(unit(bits)));
-    return this.partFor(bits).sample(draw(bits, MIX_SALT));
+  private vary(bits: number): void {
+    if (this.kind === EXPONENTIAL) this.value = this.scale * exponential(bits);
+    else if (this.kind === UNIFORM) this.value = this.offset + this.scale * unit(bits);
+    else if (this.kind === LOG_LINEAR) this.value = valueAtScore(this.stretches, normalQuantile(unit(bits)));
+    else this.value = this.partFor(bits).sample(draw(bits, MIX_SALT));
   }
 
   private partFor(bits: number): Sampler {

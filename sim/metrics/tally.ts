@@ -21,9 +21,10 @@ export class Tally extends Array<number> {
     readonly layout: Layout,
     private readonly clock: { readonly nowMs: number },
   ) {
-    super(3 * layout.width);
-    // The engine then holds them as unboxed fractions from the start.
-    this.fill(0.5).fill(0);
+    super();
+    // The engine then holds them as unboxed fractions from the start, and knows that none is missing.
+    while (this.length < 3 * layout.width) this.push(0.5);
+    this.fill(0);
   }
 
   count(column: number): void {
