@@ -70,7 +70,8 @@ export class Agenda {
   /** Replaces any earlier setting. */
   set(appointment: AnyAppointment, dueMs: number): void {
     appointment.dueMs = dueMs;
-    this.book(appointment);
+    appointment.order = this.order++;
+    this.place(appointment, dueMs);
   }
 
   unset(appointment: AnyAppointment): void {
@@ -87,15 +88,15 @@ export class Agenda {
   }
 
   /** Enters an appointment whose time and order are filled in. */
-  protected place(appointment: AnyAppointment): void {
-    const { dueMs } = appointment;
+  protected place(appointment: AnyAppointment, dueMs: number): void {
     const aheadMs = dueMs - this.nowMs;
     if (!(aheadMs >= 0)) assert(false, "a timer's time is a number and not in the past");
     if (appointment === this.favourite) {
       appointment.slot = ASIDE;
       return;
     }
-    if (appointment.slot >= 0) this.vacate(appointment.slot);
+    const { slot: oldSlot, page } = appointment;
+    if (oldSlot >= 0) this.vacate(oldSlot);
     if (aheadMs < this.reachMs) {
       const slot = (dueMs * this.slotsPerMs) & this.slotMask;
       const { taken } = this;
@@ -115,25 +116,24 @@ export class Agenda {
       }
     }
     appointment.slot = FAR;
-    if (appointment.page === 0 || appointment.page > dueMs * this.later.pagesPerMs) this.enter(appointment);
-  }
-
-  private book(appointment: AnyAppointment): void {
-    appointment.order = this.order++;
-    this.place(appointment);
+    if (page === 0 || page > dueMs * this.later.pagesPerMs) this.enter(appointment);
   }
 
   private vacate(slot: number): void {
     const { taken } = this;
-    taken[slot >> 5] ^= (1 << 31) >>> slot;
+    let at = slot >> 5;
+    let word = taken[at] ^ ((1 << 31) >>> slot);
+    taken[at] = word;
     this.nearCount--;
     if (slot !== this.nearSlot) return;
     let near = NEVER;
     this.nearSlot = UNSET;
     if (this.nearCount > 0) {
-      let word = slot >> 5;
-      while (taken[word] === 0) word = (word + 1) & (this.slotMask >> 5);
-      this.nearSlot = (word << 5) | Math.clz32(taken[word]);
+      while (word === 0) {
+        at = (at + 1) & (this.slotMask >> 5);
+        word = taken[at];
+      }
+      this.nearSlot = (at << 5) | Math.clz32(word);
       near = this.slots[this.nearSlot];
     }
     this.near = near;
@@ -167,7 +167,7 @@ export class Agenda {
     for (let index = 0; index < count; index++) move(turned[index]);
   }
 
-  private readonly placeAgain = (appointment: AnyAppointment): void => this.place(appointment);
+  private readonly placeAgain = (appointment: AnyAppointment): void => this.place(appointment, appointment.dueMs);
 
   private firstOfBoth(): AnyAppointment {
     const { far, later } = this;
@@ -187,7 +187,7 @@ export class Agenda {
       }
       far.pop();
       top.entry = 0;
-      if (top.slot === FAR) this.place(top);
+      if (top.slot === FAR) this.placeAgain(top);
     }
   }
 
@@ -236,6 +236,6 @@ export class Agenda {
     this.reachMs = this.nowMs * slotsPerMs < 2 ** 40 ? (size - 64) / slotsPerMs : -1;
     // A page is at most half a turn of the wheel, so that all of it is within reach when it is turned.
     this.later.setPace(slotsPerMs / Math.min(size / 2, SLOTS_PER_PAGE_MAX));
-    for (const appointment of moved) this.place(appointment);
+    for (const appointment of moved) this.placeAgain(appointment);
   }
 }

@@ -77,7 +77,7 @@ export class Clock extends Agenda {
     const timer = this.at(dueMs, action, null);
     const appointment = this.loans.all[timer - 1];
     appointment.order = this.rankedCount++ - rank * RANK_GAP;
-    this.place(appointment);
+    this.place(appointment, dueMs);
     return timer;
   }
 
@@ -129,21 +129,22 @@ export class Clock extends Agenda {
     while (!this.stopped) {
       const next = this.first();
       if (++eventsAtInstant > this.eventsPerInstantMax) this.onSpin();
-      const { dueMs, order, action } = next;
-      if (this.hasSoon && this.fireSoonBefore(dueMs === this.nowMs ? order : Infinity)) continue;
+      if (this.hasSoon && this.fireSoonBefore(next)) continue;
+      const { dueMs, action, subject } = next;
       if (dueMs === Infinity) return;
       if (dueMs > this.nowMs) eventsAtInstant = 0;
       this.nowMs = dueMs;
       this.takeFirst(next);
       if (next.isLent) this.loans.free(next);
       // Two calls, so that the engine sees that the first always has the same target, and inlines it.
-      if (next === this.favourite) action(next.subject);
-      else action(next.subject);
+      if (next === this.favourite) action(subject);
+      else action(subject);
     }
   }
 
-  /** Fires the instant's oldest timer, if it has one that was set before `order`. */
-  private fireSoonBefore(order: number): boolean {
+  /** Fires the instant's oldest timer, if it has one that comes before `next`. */
+  private fireSoonBefore(next: AnyAppointment): boolean {
+    const order = next.dueMs === this.nowMs ? next.order : Infinity;
     const waiting = this.lists.head(this.instant);
     this.hasSoon = waiting !== this.instant;
     if (!this.hasSoon || order < this.lists.orders[waiting]) return false;
@@ -162,7 +163,7 @@ export class Clock extends Agenda {
     if (head === list) return;
     watch.dueMs = this.lists.dueMs[head];
     watch.order = Math.trunc(this.lists.orders[head]);
-    this.place(watch);
+    this.place(watch, watch.dueMs);
   }
 
   // Cancelling leaves the lane's appointment alone, so the timer that it stood for may be gone by now.

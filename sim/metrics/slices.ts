@@ -11,7 +11,7 @@ export interface SliceRange {
  */
 export class Slices {
   /** The slice that the clock is in. After the last edge it is `count`, which nothing reports. */
-  current = 0;
+  current = -1;
   readonly count: number;
   readonly edgesMs: number[];
   /** By slice, the one past the end included. */
@@ -21,6 +21,8 @@ export class Slices {
   readonly buckets: SliceRange[];
 
   constructor(spanEdgesMs: number[], durationMs: number, intervalMs: number | null) {
+    // The engine takes a field that was set only once for fixed, and would compile the run again at the first edge.
+    this.current = 0;
     const bucketCount = intervalMs === null ? 0 : Math.ceil(durationMs / intervalMs - 1e-9);
     const bucketEdgesMs = Array.from({ length: bucketCount }, (_, bucket) => bucket * (intervalMs ?? 0));
     const spanEdges = new Set([0, ...spanEdgesMs, durationMs]);
