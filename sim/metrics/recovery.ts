@@ -18,7 +18,9 @@ export class SuccessLog {
   private readonly ticks: number;
   // One entry past the end takes what begins after it.
   private readonly begun: Float64Array;
-  private readonly kept: Float64Array[];
+  /** A row for each tick, with an entry for each promise: the successes that kept it. */
+  private readonly kept: Float64Array;
+  private readonly limitsMs: Float64Array;
 
   /** The first promise must be the one without a time limit. */
   constructor(
@@ -28,7 +30,8 @@ export class SuccessLog {
     this.tickMs = 1000 * Math.ceil(durationMs / 1000 / TICKS_MAX);
     this.ticks = Math.ceil(durationMs / this.tickMs);
     this.begun = new Float64Array(this.ticks + 1);
-    this.kept = promises.map(() => new Float64Array(this.ticks + 1));
+    this.kept = new Float64Array((this.ticks + 1) * promises.length);
+    this.limitsMs = Float64Array.from(promises, ({ limitMs }) => limitMs);
   }
 
   begin(startedMs: number): void {
@@ -36,9 +39,10 @@ export class SuccessLog {
   }
 
   succeed(startedMs: number, latencyMs: number): void {
-    const tick = this.tickOf(startedMs);
-    for (let index = 0; index < this.kept.length; index++)
-      if (latencyMs <= this.promises[index].limitMs) this.kept[index][tick]++;
+    const { kept, limitsMs } = this;
+    const row = this.tickOf(startedMs) * limitsMs.length;
+    kept[row]++;
+    for (let index = 1; index < limitsMs.length; index++) if (latencyMs <= limitsMs[index]) kept[row + index]++;
   }
 
   /** Whether, and how long after `faultsEndMs`, the success rate was back for good at its level before `firstFaultMs`. */
@@ -47,7 +51,7 @@ export class SuccessLog {
     firstFaultMs: number,
     faultsEndMs: number,
   ): { recovered: number | null; recoveryS: number | null } {
-    const windows = new Windows(this.begun, this.kept[0], this.ticks, Math.ceil(WINDOW_MS / this.tickMs));
+    const windows = this.windowsOf(0);
     const level = windows.rate(Math.ceil(warmupMs / this.tickMs), Math.floor(firstFaultMs / this.tickMs));
     const first = Math.ceil(faultsEndMs / this.tickMs);
     if (Number.isNaN(level) || faultsEndMs + HOLD_MS > this.durationMs || windows.requests(first, this.ticks) === 0) {
@@ -70,7 +74,7 @@ export class SuccessLog {
   /** When a promise was first broken by more than chance explains; infinity if never. */
   firstHurtMs(warmupMs: number): number {
     const times = this.promises.map(({ allowedShare }, index) => {
-      const windows = new Windows(this.begun, this.kept[index], this.ticks, Math.ceil(WINDOW_MS / this.tickMs));
+      const windows = this.windowsOf(index);
       const isHurt = (from: number, to: number): boolean =>
         1 - windows.rate(from, to) > allowedShare + noise(allowedShare, windows.requests(from, to));
       for (let tick = Math.ceil(warmupMs / this.tickMs); tick < this.ticks; tick++) {
@@ -86,9 +90,14 @@ export class SuccessLog {
     return Math.min(...times);
   }
 
+  private windowsOf(promise: number): Windows {
+    const kept = this.kept.filter((_, at) => at % this.promises.length === promise);
+    return new Windows(this.begun, kept, this.ticks, Math.ceil(WINDOW_MS / this.tickMs));
+  }
+
   private tickOf(ms: number): number {
     const { durationMs, tickMs, ticks } = this;
-    return ms < durationMs ? Math.floor(ms / tickMs) : ticks;
+    return ms < durationMs ? (ms / tickMs) | 0 : ticks;
   }
 }
 

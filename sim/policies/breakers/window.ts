@@ -17,10 +17,9 @@ export class SlidingWindow {
 
   advance(): void {
     this.at = this.at + 3 === this.cells.length ? 0 : this.at + 3;
-    for (let kind = 0; kind < 3; kind++) {
-      this.totals[kind] -= this.cells[this.at + kind];
-      this.cells[this.at + kind] = 0;
-    }
+    this.forget(0);
+    this.forget(1);
+    this.forget(2);
   }
 
   add(kind: number): void {
@@ -31,5 +30,12 @@ export class SlidingWindow {
   clear(): void {
     this.totals.fill(0);
     this.cells.fill(0);
+  }
+
+  private forget(kind: number): void {
+    const count = this.cells[this.at + kind];
+    if (count === 0) return;
+    this.totals[kind] -= count;
+    this.cells[this.at + kind] = 0;
   }
 }

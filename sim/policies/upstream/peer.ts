@@ -22,7 +22,9 @@ export class PeerState implements Peer {
   listed = false;
   removed = false;
   fails = 0;
-  // The host's, copied so that the end of an attempt need not fetch it.
+  // The host's, copied so that an attempt need not fetch it.
+  readonly index: number;
+  readonly weight: number;
   readonly maxConns: number;
   readonly backup: boolean;
   /** Lowered by failures, and raised by one at each round robin step. */
@@ -42,6 +44,8 @@ export class PeerState implements Peer {
     readonly host: Host,
     readonly order: number,
   ) {
+    this.index = host.index;
+    this.weight = host.weight;
     this.maxConns = host.maxConns;
     this.backup = host.backup;
     this.effectiveWeight = host.weight;

@@ -39,7 +39,7 @@ export class Ranking {
     if (!peer.eligible) return;
     // One division of exact numbers, so equal ratios give equal scores. Were the first scores all whole, the engine would
     // compile the balancer again at the first that is not.
-    const score = peer.rampPercent === 0 ? Infinity : load / (peer.host.weight * peer.rampPercent * 2 ** -7);
+    const score = peer.rampPercent === 0 ? Infinity : load / (peer.weight * peer.rampPercent * 2 ** -7);
     const level = this.levelOf(score);
     if (level.handle === 0) level.handle = this.heap.add(score, 0, level);
     level.rotation.add(seat);

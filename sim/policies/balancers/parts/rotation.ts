@@ -36,7 +36,7 @@ export class Rotation {
     seat.weight = peer.effectiveWeight * peer.rampPercent;
     seat.slot = this.size++;
     this.members[seat.slot] = seat;
-    seat.weakened = peer.effectiveWeight < peer.host.weight;
+    seat.weakened = peer.effectiveWeight < peer.weight;
     if (seat.weakened) this.weakened.push(seat);
     this.totalWeight += seat.weight;
     this.tournament?.push(seat);

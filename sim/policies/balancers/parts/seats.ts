@@ -24,7 +24,7 @@ export class Seats<S extends Seat> {
   constructor(private readonly NewSeat: new (peer: PeerState) => S) {}
 
   of(peer: PeerState): S {
-    const { index } = peer.host;
+    const { index } = peer;
     const seat = this.seats[index];
     if (seat !== undefined && seat.peer === peer) return seat;
     const fresh = new this.NewSeat(peer);
