@@ -104,7 +104,7 @@ function slicesOf(scenario: Scenario, demand: Demand, queue: string): Slice[] {
     const service = stretch.scenario.services[name];
     const outflowWith = outflowOf(stretch.last.services.get(name) as Load, endpoint);
     const servicePerSOf = (loads: Loads): number => (loads.services.get(name) as Load).perS;
-    for (let fromMs = stretch.fromMs; fromMs < stretch.toMs; ) {
+    for (let fromMs = stretch.fromMs; fromMs < stretch.toMs;) {
       const toMs = Math.min(fromMs + scenario.duration / SLICES, stretch.toMs, ...edgesMs.filter((ms) => ms > fromMs));
       const atMs = (fromMs + toMs) / 2;
       const [inPerS, perS] = [between(stretch, atMs, inPerSOf), between(stretch, atMs, servicePerSOf)];

@@ -106,7 +106,7 @@ async function trimmed<Breach>(
   least: Counts,
   breachOf: (counts: Counts) => Promise<Breach | null>,
 ): Promise<Found<Breach>> {
-  for (let counts = start; ; ) {
+  for (let counts = start; ;) {
     const before = counts;
     const oneFewer = new Map<string, Breach>();
     for (const [service, count] of before) {

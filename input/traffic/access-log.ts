@@ -21,7 +21,7 @@ const JSON_REQUEST_TIME = /"request_time"\s*:\s*"?(\d{1,6}(?:\.\d+)?)["\s,}]/;
 
 /** The first field after `from` that is seconds with three decimals. Quoted text is one field, whatever it holds. */
 function requestTimeIn(text: string, from: number): number | undefined {
-  for (let start = from + 1; start < text.length; ) {
+  for (let start = from + 1; start < text.length;) {
     const closing = text[start] === '"' ? text.indexOf('"', start + 1) : start;
     const space = closing < 0 ? -1 : text.indexOf(" ", closing);
     const end = space < 0 ? text.length : space;

@@ -97,7 +97,7 @@ function selectorOf(column: string, reading: Reading): (found: Found) => boolean
   }
   const [name, body] = braced ? [braced[1].trim(), braced[2].trim()] : ["", column];
   const tests = [(found: Found): boolean => !name || metricNameOf(found) === name];
-  for (MATCHER.lastIndex = 0; MATCHER.lastIndex < body.length; ) {
+  for (MATCHER.lastIndex = 0; MATCHER.lastIndex < body.length;) {
     const match = body.length <= 1000 ? MATCHER.exec(body) : null;
     if (!match) reading.refuse(`\`column\` is ${quote(column)}. Choose series as in code="200", method!="GET".`);
     const value = match[3] ?? match[4] ?? match[5].trim();

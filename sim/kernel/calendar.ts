@@ -58,7 +58,7 @@ export class Calendar<T> {
     const { ends, links, items, turned } = this;
     const ringAt = ++this.page & (PAGES - 1);
     let count = 0;
-    for (let end = ends[ringAt]; end !== NONE; ) {
+    for (let end = ends[ringAt]; end !== NONE;) {
       const start = (end - 1) & -BLOCK_SIZE;
       const block = start / BLOCK_SIZE;
       for (let at = start; at < end; at++) turned[count++] = items[at];

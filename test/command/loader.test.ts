@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { parse } from "yaml";
 import { loadScenario, SCENARIO_BYTES_MAX, scenarioFromObject, scenarioFromText } from "../../input/scenario-file.js";
@@ -169,7 +169,7 @@ test("a mangled file is read or refused, and never crashes the loader", async ()
   );
   const edits = fc.array(fc.tuple(fc.nat(SHOP.length), fc.nat(8), piece), { minLength: 1, maxLength: 4 });
   await fc.assert(
-    fc.asyncProperty(edits, async (list) => {
+    fc.property(edits, async (list) => {
       const text = list.reduce((whole, [at, length, put]) => whole.slice(0, at) + put + whole.slice(at + length), SHOP);
       for (const line of await errorsOf(text)) expect(line).toMatch(/^s\.yaml:[1-9]\d*:[1-9]\d*: ./);
     }),
@@ -177,12 +177,12 @@ test("a mangled file is read or refused, and never crashes the loader", async ()
   );
 });
 
-test("the scenario in an output folder reads back as it was, whatever its text", () => {
+test("the scenario in an output folder reads back as it was, whatever its text", async () => {
   const text = fc.oneof(
     fc.string(),
     fc.constantFrom("“a”", "1.10", "null", "a\n\tb", "0x10", "a: b", "#", "<<", "a\u00a0b"),
   );
-  fc.assert(
+  await fc.assert(
     fc.property(
       fc.dictionary(
         text.filter((key) => key !== "__proto__" && key !== "<<"),

@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { cellsOf, chosenCell, load } from "../../library/load.js";
 import { resolveCell } from "../../sim/scenario/cells.js";
@@ -123,7 +123,7 @@ test("the folded document gives each cell what applying the override last would"
   );
   const layer = fc.array(entry, { maxLength: 3 }).map(Object.fromEntries);
   await fc.assert(
-    fc.asyncProperty(layer, layer, layer, async (variant, inCase, set) => {
+    fc.property(layer, layer, layer, async (variant, inCase, set) => {
       const written = { name: "shop", ...SHOP, variants: { v: variant }, cases: { c: inCase } };
       for (const cell of cellsOf(await load(written, { set }))) {
         expect(cell.scenario).toEqual(resolveCell(written, cell.variant, cell.case, set).scenario);

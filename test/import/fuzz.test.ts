@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
 import { parseNginx } from "../../input/import/nginx/parse.js";
@@ -15,7 +15,7 @@ const anyText = fc.oneof(
   fc.string({ unit: fc.constantFrom(..."ab1.:;{}[]#$\"'\\ \n\t=!-/") }),
 );
 
-test("any directives, written with quotes, are read back as they were", () => {
+test("any directives, written with quotes, are read back as they were", async () => {
   const { block } = fc.letrec((tie) => ({
     block: fc.array(
       fc.record({
@@ -32,17 +32,17 @@ test("any directives, written with quotes, are read back as they were", () => {
       .map((it) => [it.name, ...it.args].map(quoted).join(" ") + (it.block ? `{ ${written(it.block)}}` : "; # }\n"))
       .join("");
   const bare = (list) => list.map(({ name, args, block }) => ({ name, args, block: block && bare(block) }));
-  fc.assert(
+  await fc.assert(
     fc.property(block, (list) => void expect(bare(parseNginx(written(list), "f"))).toEqual(bare(list))),
     runs,
   );
 });
 
-test("any value, escaped as Java does, is read back from a properties file", () => {
+test("any value, escaped as Java does, is read back from a properties file", async () => {
   const escaped = (text) => text.replace(/[^a-z]/g, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`);
   const readBack = (text) =>
     layersOfProperties({ file: "f", text: `a.b = \\\n  ${escaped(text)}\nc=d` })[0].get("ab").text;
-  fc.assert(
+  await fc.assert(
     fc.property(anyText, (text) => readBack(text) === text),
     runs,
   );
@@ -61,7 +61,7 @@ test("any name becomes a service whose YAML reads back and whose placeholders ho
     // The rate, the name's addresses, the service's workers and time, and NGINX's own workers.
     expect(resolveCell(document).scenario.placeholders).toHaveLength(5);
   };
-  await fc.assert(fc.asyncProperty(name, holds), { ...runs, numRuns: runs.numRuns / 2 });
+  await fc.assert(fc.property(name, holds), { ...runs, numRuns: runs.numRuns / 2 });
 });
 
 test("no secret is copied", async () => {
@@ -122,7 +122,7 @@ test.each(Object.keys(ORIGINALS))(
       else expect(parse(result.yaml)).toEqual(result.document);
       expect(result.message ?? result.yaml + result.linted).not.toContain("s3cr3t");
     };
-    await fc.assert(fc.asyncProperty(fc.array(edit, { minLength: 1, maxLength: 3 }), survives), runs);
+    await fc.assert(fc.property(fc.array(edit, { minLength: 1, maxLength: 3 }), survives), runs);
     expect(outcomes.size).toBe(2);
   },
 );

@@ -1,7 +1,7 @@
 import { spawnSync } from "node:child_process";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { Log } from "../../input/import/log.js";
 import { readNginx } from "../../input/import/nginx/index.js";
@@ -180,7 +180,7 @@ withNginx("a missing or extra brace, or an undefined zone, is rejected by both",
   }
 });
 
-withNginx("random punctuation is split as nginx splits it", () => {
+withNginx("random punctuation is split as nginx splits it", async () => {
   const piece = fc.constantFrom(
     "a",
     "a",
@@ -210,7 +210,7 @@ withNginx("random punctuation is split as nginx splits it", () => {
     accepted += Number(status === 0);
     expect(objection(text) === undefined, stderr).toBe(status === 0);
   };
-  fc.assert(fc.property(fc.array(piece, { maxLength: 7 }), agrees), {
+  await fc.assert(fc.property(fc.array(piece, { maxLength: 7 }), agrees), {
     seed: 6,
     numRuns: Number(process.env.FUZZ_RUNS ?? 200),
   });

@@ -1,8 +1,8 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { Calendar } from "../../sim/kernel/calendar.js";
 
-test("each item comes out with the page of its time, however full the page is", () => {
+test("each item comes out with the page of its time, however full the page is", async () => {
   const ahead = fc.oneof(fc.integer({ min: 1, max: 5000 }), fc.constantFrom(1, 2, 64));
   const aheads = fc.array(ahead, { minLength: 1, maxLength: 400, size: "max" });
   const property = fc.property(fc.nat(20_000), aheads, (nowMs, aheadsMs) => {
@@ -17,5 +17,5 @@ test("each item comes out with the page of its time, however full the page is", 
     expect(seen).toEqual(timesMs.toSorted((a, b) => a - b).map((timeMs) => [Math.floor(timeMs), timeMs]));
     expect([calendar.size, calendar.turnMs]).toEqual([0, Infinity]);
   });
-  fc.assert(property, { seed: 1 });
+  await fc.assert(property, { seed: 1 });
 });

@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { Appointment } from "../../sim/kernel/appointment.js";
 import { Clock } from "../../sim/kernel/clock.js";
@@ -71,7 +71,7 @@ function play(clock, batches) {
   return fired;
 }
 
-test("timers fire by time, then rank, then the order set, whether they wait in the heap, a lane or the instant's list", () => {
+test("timers fire by time, then rank, then the order set, whether they wait in the heap, a lane or the instant's list", async () => {
   const step = fc.record({
     kind: fc.constantFrom("after", "soon", "lane", "lane", "ranked", "cancel", "cancel"),
     delayMs: fc.constantFrom(0, 0.1, 1, 2, 3),
@@ -81,7 +81,7 @@ test("timers fire by time, then rank, then the order set, whether they wait in t
   const property = fc.property(batches, (all) => {
     expect(play(newClock(), all)).toEqual(play(new SortingClock(), all));
   });
-  fc.assert(property, { seed: 1, numRuns: 300 });
+  await fc.assert(property, { seed: 1, numRuns: 300 });
 });
 
 /** Long enough for the wheel and the calendar to be built, go round, and be rebuilt as the pace changes. */

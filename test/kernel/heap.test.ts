@@ -1,8 +1,8 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { Heap } from "../../sim/kernel/heap.js";
 
-test("after any adds, pops, removals and moves, entries leave as a sort by key and order has them", () => {
+test("after any adds, pops, removals and moves, entries leave as a sort by key and order has them", async () => {
   // Few keys, so that ties are common.
   const key = fc.oneof(fc.nat(6), fc.double({ min: 0, max: 6, noNaN: true }), fc.constant(Infinity));
   const step = fc.tuple(fc.constantFrom("add", "add", "add", "pop", "remove", "move", "peek"), key, fc.nat());
@@ -24,5 +24,5 @@ test("after any adds, pops, removals and moves, entries leave as a sort by key a
     expect(entries.map(() => heap.pop().order)).toEqual(sorted().map(({ order }) => order));
     expect(heap.topKey()).toBe(Infinity);
   });
-  fc.assert(property, { seed: 1, numRuns: 400 });
+  await fc.assert(property, { seed: 1, numRuns: 400 });
 });

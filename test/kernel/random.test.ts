@@ -1,5 +1,5 @@
 import { range, sum } from "d3-array";
-import jstat from "jstat";
+import { jStat } from "jstat";
 import { mean, sampleStandardDeviation } from "simple-statistics";
 import { describe, expect, test } from "vitest";
 import { meanOf, Sampler } from "../../sim/kernel/distribution.js";
@@ -22,7 +22,7 @@ function expectFrequencies(cells, shares) {
   for (const cell of cells) counts[cell]++;
   const statistic = sum(shares, (share, cell) => (counts[cell] - share * cells.length) ** 2 / (share * cells.length));
   expect(sum(counts)).toBe(cells.length);
-  expect(Math.abs(jstat.chisquare.cdf(statistic, shares.length - 1) - 0.5)).toBeLessThan(0.49995);
+  expect(Math.abs(jStat.chisquare.cdf(statistic, shares.length - 1) - 0.5)).toBeLessThan(0.49995);
 }
 
 function expectMean(sample, expected) {
@@ -32,7 +32,7 @@ function expectMean(sample, expected) {
 
 test("the normal quantile agrees with jStat's, far into both tails", () => {
   for (const share of [1e-9, 1e-5, 0.02, 0.02425, 0.03, 0.4, 0.5, 0.9, 0.98, 1 - 1e-7]) {
-    expect(normalQuantile(share)).toBeCloseTo(jstat.normal.inv(share, 0, 1), 6);
+    expect(normalQuantile(share)).toBeCloseTo(jStat.normal.inv(share, 0, 1), 6);
   }
 });
 
@@ -42,7 +42,7 @@ test("the least and the greatest bits stay strictly between 0 and 1", () => {
 
 const logNormal = (mu, sigma) => ({
   moments: [1, 2].map((power) => Math.exp(power * mu + (power * sigma) ** 2 / 2)),
-  cdf: (value) => jstat.lognormal.cdf(value, mu, sigma),
+  cdf: (value) => jStat.lognormal.cdf(value, mu, sigma),
 });
 const exponentialCdf = (value, average) => 1 - Math.exp(-value / average);
 
@@ -50,8 +50,8 @@ describe.each([
   { written: { exponential: 5 }, moments: [5, 50], cdf: (value) => exponentialCdf(value, 5) },
   { written: { uniform: [2, 8] }, moments: [5, 28], cdf: (value) => (value - 2) / 6 },
   { written: { mean: 5, cv: 0.5 }, ...logNormal(Math.log(5 / Math.sqrt(1.25)), Math.sqrt(Math.log(1.25))) },
-  { written: { p50: 10, p99: 40 }, ...logNormal(Math.log(10), Math.log(4) / jstat.normal.inv(0.99, 0, 1)) },
-  { written: { p10: 5, p90: 20 }, ...logNormal(Math.log(10), Math.log(2) / jstat.normal.inv(0.9, 0, 1)) },
+  { written: { p50: 10, p99: 40 }, ...logNormal(Math.log(10), Math.log(4) / jStat.normal.inv(0.99, 0, 1)) },
+  { written: { p10: 5, p90: 20 }, ...logNormal(Math.log(10), Math.log(2) / jStat.normal.inv(0.9, 0, 1)) },
   {
     written: {
       mix: [

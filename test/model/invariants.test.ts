@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { describeMetric } from "../../sim/metrics/catalog.js";
 import { CAUSES } from "../../sim/metrics/outcomes.js";
@@ -11,7 +11,7 @@ import { scenarioOf } from "../support/scenarios.js";
 const SCENARIOS = Number(process.env.SCENARIOS ?? 300);
 const SEED = Number(process.env.SEED ?? 1);
 
-function forRandomScenarios(share, check) {
+async function forRandomScenarios(share, check) {
   const property = fc.property(randomScenario, fc.nat(1_000_000), (written, seed) => {
     try {
       check(written, seed);
@@ -20,10 +20,10 @@ function forRandomScenarios(share, check) {
       throw error;
     }
   });
-  fc.assert(property, {
+  await fc.assert(property, {
     numRuns: Math.ceil(SCENARIOS * share),
     seed: SEED,
-    unbiased: true,
+    plugins: [fc.unbiased()],
     endOnFailure: !process.env.SHRINK,
   });
 }
@@ -114,8 +114,8 @@ function brokenRules(written, { metrics, timeline }) {
   return broken;
 }
 
-test("every request and message is accounted for, and a drained run holds nothing", { timeout: 0 }, () => {
-  forRandomScenarios(1, (written, seed) => {
+test("every request and message is accounted for, and a drained run holds nothing", { timeout: 0 }, async () => {
+  await forRandomScenarios(1, (written, seed) => {
     const { result, leftOver } = auditedRun(scenarioOf(written), seed);
     expect(leftOver).toEqual([]);
     expect(brokenRules(written, result)).toEqual([]);
@@ -124,8 +124,8 @@ test("every request and message is accounted for, and a drained run holds nothin
 
 test("no figure depends on the interval, on keeping series, or on the scenario having been sent as JSON", {
   timeout: 0,
-}, () => {
-  forRandomScenarios(0.2, (written, seed) => {
+}, async () => {
+  await forRandomScenarios(0.2, (written, seed) => {
     const figures = ({ metrics, objectives, events }) => ({ metrics, objectives, events });
     const usual = figures(simulate(scenarioOf(written), seed));
     expect(figures(simulate(scenarioOf(written, { interval: "1300ms" }), seed))).toEqual(usual);

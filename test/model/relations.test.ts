@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { mean, sampleVariance } from "simple-statistics";
 import { expect, test } from "vitest";
 import { simulate } from "../../sim/model/simulate.js";
@@ -11,7 +11,7 @@ const SCENARIOS = Number(process.env.SCENARIOS ?? 300);
 const SEED = Number(process.env.SEED ?? 1);
 
 function sampled(share) {
-  return fc.sample(randomScenario, { numRuns: Math.ceil(SCENARIOS * share), seed: SEED, unbiased: true });
+  return fc.sample(randomScenario, { numRuns: Math.ceil(SCENARIOS * share), seed: SEED, plugins: [fc.unbiased()] });
 }
 
 const NEVER = "300d";
@@ -61,8 +61,8 @@ function withIdleFeatures(written) {
   return idle;
 }
 
-test("a feature that never triggers changes nothing", { timeout: 0 }, () => {
-  for (const written of sampled(0.15)) {
+test("a feature that never triggers changes nothing", { timeout: 0 }, async () => {
+  for (const written of await sampled(0.15)) {
     const idle = metricsOf(withIdleFeatures(written));
     // `breaker_open_s` is an average over the breakers of all steps of one name, the idle ones too.
     const changed = Object.entries(metricsOf(written)).filter(
@@ -109,8 +109,8 @@ function reordered(written) {
 
 const RUNS = 12;
 
-test("renaming and reordering components changes nothing beyond noise", { timeout: 0 }, () => {
-  for (const written of sampled(0.03)) {
+test("renaming and reordering components changes nothing beyond noise", { timeout: 0 }, async () => {
+  for (const written of await sampled(0.03)) {
     // Requests of two clients at one instant do go in the order of the file.
     if (written.clients.c1) written.clients.c1.at = "137us";
     const [before, after] = [written, JSON.parse(renamed(JSON.stringify(reordered(written))))].map((document) => {

@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { lint } from "../../analysis/lints/index.js";
 import { planText } from "../../analysis/plan/report/terminal.js";
@@ -11,17 +11,18 @@ const SCENARIOS = Number(process.env.SCENARIOS ?? 100);
 const SEED = Number(process.env.SEED ?? 1);
 const GARBLED = /NaN|undefined|Infinity|\[object/;
 
-const sample = (count) => fc.sample(randomScenario, { numRuns: Math.ceil(count), seed: SEED, unbiased: true });
+const sample = (count) =>
+  fc.sample(randomScenario, { numRuns: Math.ceil(count), seed: SEED, plugins: [fc.unbiased()] });
 
-test("the lints read any valid scenario, and every figure in their warnings is a number", () => {
-  for (const written of sample(SCENARIOS)) {
+test("the lints read any valid scenario, and every figure in their warnings is a number", async () => {
+  for (const written of await sample(SCENARIOS)) {
     const messages = lint(scenarioOf(written)).map(({ message }) => message);
     expect(messages.join("\n"), JSON.stringify(written)).not.toMatch(GARBLED);
   }
 });
 
 test("any valid scenario gets a plan in which every figure is a number", async () => {
-  for (const written of sample(SCENARIOS / 20)) {
+  for (const written of await sample(SCENARIOS / 20)) {
     const text = await planned(written, { runs: 1 }).then(({ summary }) => planText(summary), String);
     expect(text, JSON.stringify(written)).toContain("What was simulated");
     expect(text, JSON.stringify(written)).not.toMatch(GARBLED);

@@ -1,5 +1,5 @@
 import { CircuitState, ConsecutiveBreaker as Counting, circuitBreaker, handleAll } from "cockatiel";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { afterEach, expect, test, vi } from "vitest";
 import { ConsecutiveBreaker } from "../../sim/policies/breakers/consecutive.js";
 
@@ -70,7 +70,7 @@ test("on overlapping calls it admits, opens and closes exactly as cockatiel does
   });
   let refused = 0;
   const calls = fc.array(call, { minLength: 60, maxLength: 60 });
-  const property = fc.asyncProperty(fc.integer({ min: 1, max: 4 }), calls, async (failures, all) => {
+  const property = fc.property(fc.integer({ min: 1, max: 4 }), calls, async (failures, all) => {
     refused += await playAgainstCockatiel(failures, all);
   });
   await fc.assert(property, { seed: 1, numRuns: 150 });

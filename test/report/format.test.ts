@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import {
   formatAgainst,
@@ -23,12 +23,12 @@ test.each([
   expect(formatShare(share)).toBe(text);
 });
 
-test("one failure, or one success, among any number of requests still shows", () => {
+test("one failure, or one success, among any number of requests still shows", async () => {
   const property = fc.property(fc.integer({ min: 2, max: 1e11 }), (requests) => {
     expect(Number.parseFloat(formatShare(1 - 1 / requests))).toBeLessThan(100);
     expect(Number.parseFloat(formatShare(1 / requests))).toBeGreaterThan(0);
   });
-  fc.assert(property, SEEDED);
+  await fc.assert(property, SEEDED);
 });
 
 test.each([
@@ -58,7 +58,7 @@ test("an interval stands beside its mean, and a difference of shares is in point
   expect(formatDifference({ mean: 0.02, low: -0.01, high: 0.05 }, "share")).toBe("+2 pt (-1 pt to +5 pt)");
 });
 
-test("a value packed into the page reads as it would have unpacked", () => {
+test("a value packed into the page reads as it would have unpacked", async () => {
   const packed = (value, unit) => {
     const pool = new ValuePool();
     pool.add(Float64Array.of(7, 7));
@@ -69,7 +69,7 @@ test("a value packed into the page reads as it would have unpacked", () => {
   const rates = fc
     .tuple(fc.integer({ min: 0, max: 99_999 }), fc.integer({ min: -7, max: 2 }))
     .map(([digits, power]) => [digits * 10 ** power, "per_s"]);
-  fc.assert(
+  await fc.assert(
     fc.property(fc.oneof(shares, rates), ([value, unit]) => packed(value, unit) === formatValue(value, unit)),
     SEEDED,
   );

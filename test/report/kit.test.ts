@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { parseHTML } from "linkedom";
 import MarkdownIt from "markdown-it";
 import { expect, test } from "vitest";
@@ -17,7 +17,7 @@ function rendered(markdown) {
   return parseHTML(`<html><body>${new MarkdownIt({ html: true }).render(markdown)}</body></html>`).document.body;
 }
 
-test("escaped text comes out of a Markdown parser as written, in a paragraph and in a table", () => {
+test("escaped text comes out of a Markdown parser as written, in a paragraph and in a table", async () => {
   const property = fc.property(awkwardText, (text) => {
     for (const node of [
       rendered(escapeMarkdown(text)).querySelector("body > p"),
@@ -26,7 +26,7 @@ test("escaped text comes out of a Markdown parser as written, in a paragraph and
       expect([node.textContent.replaceAll("\u2060", ""), node.children.length]).toEqual([text, 0]);
     }
   });
-  fc.assert(property, { seed: 1, numRuns: 1000 });
+  await fc.assert(property, { seed: 1, numRuns: 1000 });
 });
 
 test("a name cannot mention a person or close a code block", () => {

@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 
 const ZONES = ["a", "b", "c"];
 const DURATION_S = 60;

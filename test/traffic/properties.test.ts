@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { InputError } from "../../input/source.js";
 import { client } from "../../sim/scenario/schema/client.js";
@@ -23,7 +23,7 @@ test("however a table is spelt, the rate at each row's time and just before the 
     end: fc.constantFrom("\n", "\r\n", "\n\n"),
     title: fc.constantFrom("", "\uFEFF", "Traffic; last week, all pods\n"),
   });
-  const property = fc.asyncProperty(rows, style, async (steps, { time, locale, delimiter, end, title }) => {
+  const property = fc.property(rows, style, async (steps, { time, locale, delimiter, end, title }) => {
     const starts = steps.map((_, index) => steps.slice(0, index).reduce((sum, [length]) => sum + length, 0));
     const number = new Intl.NumberFormat(locale, { minimumFractionDigits: 2 });
     const table = [["Time", "RPS"], ...steps.map(([, cents], row) => [time(starts[row]), number.format(cents / 100)])];
@@ -38,7 +38,7 @@ test("however a table is spelt, the rate at each row's time and just before the 
 });
 
 test("a shuffled log gives each second its own count", async () => {
-  const property = fc.asyncProperty(fc.array(fc.nat(40), { minLength: 1, maxLength: 80 }), async (seconds) => {
+  const property = fc.property(fc.array(fc.nat(40), { minLength: 1, maxLength: 80 }), async (seconds) => {
     const traffic = await trafficOf(seconds.map((second) => logLine(second)).join(""));
     const first = Math.min(...seconds);
     for (let second = first; second <= 42; second++) {
@@ -52,7 +52,7 @@ test("a shuffled log gives each second its own count", async () => {
 test("counters that restart give back the rates that drove them", async () => {
   const step = fc.record({ added: fc.integer({ min: 100, max: 900 }), restarts: fc.boolean() });
   const pods = fc.array(fc.array(step, { minLength: 8, maxLength: 8 }), { minLength: 1, maxLength: 4 });
-  const property = fc.asyncProperty(pods, async (all) => {
+  const property = fc.property(pods, async (all) => {
     const series = all.map((steps, pod) => {
       const totals = [1e6];
       // A restart shows only if the total falls.
@@ -92,7 +92,7 @@ test("a damaged file gives stages that a scenario accepts, or a message with a p
     ),
   );
   const inputs = [fc.constantFrom(...originals), fc.array(edit, { maxLength: 5 }), options];
-  const property = fc.asyncProperty(...inputs, async (original, edits, given) => {
+  const property = fc.property(...inputs, async (original, edits, given) => {
     const text = edits.reduce((whole, [at, length, scrap]) => {
       return whole.slice(0, at % whole.length) + scrap + whole.slice((at % whole.length) + length);
     }, original);

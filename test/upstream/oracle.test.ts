@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { draw, stream, unit } from "../../sim/kernel/random.js";
 import { ANSWERED, FAILED, NEUTRAL } from "../../sim/policies/upstream/types.js";
@@ -112,20 +112,23 @@ class Twins {
   }
 }
 
-test.each(METHODS)("every pick is the one that NGINX's rules give, through failures and changes: %j", (method) => {
-  const ramps = method.balance === "round_robin" || method.balance.startsWith("least");
-  const property = fc.property(story, ({ hosts: all, slowStart, panicBelow, trouble, seed }) => {
-    // Beyond eight busy peers `inflight` samples them in turn: the last test covers that.
-    const hosts = method.inflight ? all.slice(0, 8) : all;
-    const written = { ...method, slow_start: ramps ? slowStart : 0, panic_below: panicBelow };
-    const twins = new Twins(written, hosts, seed);
-    for (let step = 0; step < 500; step++) twins.act(hosts, trouble, 0.48);
-    twins.real.upstream.close();
-    const reports = twins.real.ejections.map(([, what]) => what);
-    expect(2 * reports.filter((what) => what === "out").length).toBe(reports.length);
-  });
-  fc.assert(property, { seed: 1, numRuns: Number(process.env.STORIES ?? 50) });
-});
+test.each(METHODS)(
+  "every pick is the one that NGINX's rules give, through failures and changes: %j",
+  async (method) => {
+    const ramps = method.balance === "round_robin" || method.balance.startsWith("least");
+    const property = fc.property(story, ({ hosts: all, slowStart, panicBelow, trouble, seed }) => {
+      // Beyond eight busy peers `inflight` samples them in turn: the last test covers that.
+      const hosts = method.inflight ? all.slice(0, 8) : all;
+      const written = { ...method, slow_start: ramps ? slowStart : 0, panic_below: panicBelow };
+      const twins = new Twins(written, hosts, seed);
+      for (let step = 0; step < 500; step++) twins.act(hosts, trouble, 0.48);
+      twins.real.upstream.close();
+      const reports = twins.real.ejections.map(([, what]) => what);
+      expect(2 * reports.filter((what) => what === "out").length).toBe(reports.length);
+    });
+    await fc.assert(property, { seed: 1, numRuns: Number(process.env.STORIES ?? 50) });
+  },
+);
 
 // Only fleets this large play the tournament. As they fill up and empty, they go from it to the scan and back.
 test.each([

@@ -100,7 +100,7 @@ export class Balance extends Stage {
   }
 
   private placeWaiting(): void {
-    for (let call = this.waiting.first; call !== null; ) {
+    for (let call = this.waiting.first; call !== null;) {
       const behind: Call | null = call.next;
       const peer = this.upstream.pick(call);
       // A request that has already tried the free peers must not block those behind it.

@@ -95,7 +95,7 @@ export class Consumers {
 
   private deliverAll(): void {
     const { feeds } = this;
-    for (let fruitless = 0; fruitless < feeds.length; ) {
+    for (let fruitless = 0; fruitless < feeds.length;) {
       const feed = feeds[this.turn];
       this.turn = this.turn + 1 === feeds.length ? 0 : this.turn + 1;
       fruitless = this.deliverOne(feed) ? 0 : fruitless + 1;
