@@ -33,10 +33,12 @@ function newLoan(serial: number): AnyAppointment {
 
 /** Orders stay small whole numbers, which the engine keeps in the record itself. No run has so many ranked timers. */
 const RANK_GAP = 1 << 27;
+const EVENTS_PER_CALL = 64;
 
 /** Simulated time, in milliseconds. At one instant ranked timers fire first, then the rest in the order set. */
 export class Clock extends Agenda {
   private stopped = false;
+  private eventsAtInstant = 0;
   private rankedCount = 0;
   private readonly loans = new Records(newLoan);
   private readonly lists = new TimerLists<AnyAction>();
@@ -124,15 +126,23 @@ export class Clock extends Agenda {
 
   /** Fires timers until `stop` is called or none is left. */
   run(): void {
-    let eventsAtInstant = 0;
+    this.eventsAtInstant = 0;
     this.stopped = false;
-    while (!this.stopped) {
+    while (!this.stopped) this.fireSome();
+  }
+
+  /** The engine gives a loop its best compiler only when the function is called again, so this one keeps returning. */
+  private fireSome(): void {
+    for (let left = EVENTS_PER_CALL; left > 0 && !this.stopped; left--) {
       const next = this.first();
-      if (++eventsAtInstant > this.eventsPerInstantMax) this.onSpin();
+      if (++this.eventsAtInstant > this.eventsPerInstantMax) this.onSpin();
       if (this.hasSoon && this.fireSoonBefore(next)) continue;
       const { dueMs, action, subject } = next;
-      if (dueMs === Infinity) return;
-      if (dueMs > this.nowMs) eventsAtInstant = 0;
+      if (dueMs === Infinity) {
+        this.stop();
+        return;
+      }
+      if (dueMs > this.nowMs) this.eventsAtInstant = 0;
       this.nowMs = dueMs;
       this.takeFirst(next);
       if (next.isLent) this.loans.free(next);
