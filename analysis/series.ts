@@ -56,8 +56,10 @@ export class SeriesFold {
   }
 
   private widen(name: string, values: Float64Array): void {
-    const { low, high } = this.extremes.get(name) ?? { low: values.slice(), high: values.slice() };
-    this.extremes.set(name, { low, high });
+    const { low, high } = this.extremes.getOrInsertComputed(name, () => ({
+      low: values.slice(),
+      high: values.slice(),
+    }));
     for (let bucket = 0; bucket < values.length; bucket++) {
       const value = values[bucket];
       if (value < low[bucket] || Number.isNaN(low[bucket])) low[bucket] = value;

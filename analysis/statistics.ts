@@ -26,9 +26,7 @@ export function metricNamed(fullName: string): Metric | undefined {
 }
 
 function tQuantile(degreesOfFreedom: number): number {
-  const quantile = tQuantiles.get(degreesOfFreedom) ?? jStat().studentt.inv(0.975, degreesOfFreedom);
-  tQuantiles.set(degreesOfFreedom, quantile);
-  return quantile;
+  return tQuantiles.getOrInsertComputed(degreesOfFreedom, () => jStat().studentt.inv(0.975, degreesOfFreedom));
 }
 
 /** Student's t, with its ends kept between `floor` and `ceiling`. */

@@ -28,9 +28,7 @@ export class Tally {
 
   add({ metrics, objectives }: Figures): void {
     for (const name in metrics) {
-      const sample = this.samples.get(name) ?? [];
-      if (sample.length === 0) this.samples.set(name, sample);
-      this.pad(sample).push(metrics[name]);
+      this.pad(this.samples.getOrInsert(name, [])).push(metrics[name]);
     }
     for (const [index, { value, holds }] of objectives.entries()) {
       if (holds) this.held[index]++;

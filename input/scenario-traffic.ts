@@ -105,7 +105,7 @@ async function readOnce(
   const absolute = resolve(folder, file);
   const below = relative(".", absolute);
   const key = JSON.stringify([absolute, options]);
-  const traffic = known.get(key) ?? readTraffic(below.startsWith("..") || below === "" ? absolute : below, options);
-  known.set(key, traffic);
-  return traffic;
+  return known.getOrInsertComputed(key, () =>
+    readTraffic(below.startsWith("..") || below === "" ? absolute : below, options),
+  );
 }

@@ -25,6 +25,5 @@ const means = new WeakMap<Distribution, number>();
 
 /** The mean of a curve through percentiles is an integral, and the same steps are walked at many moments. */
 export function mean(distribution: Distribution): number {
-  if (!means.has(distribution)) means.set(distribution, meanOf(distribution));
-  return means.get(distribution) as number;
+  return means.getOrInsertComputed(distribution, meanOf);
 }

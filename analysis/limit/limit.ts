@@ -124,9 +124,9 @@ class Prober {
         const scenario = await family.scenarioAt(variant, inCase, values);
         if (scenario.slo.length === 0) continue;
         const key = digestOf(JSON.stringify(scenario));
-        const judging =
-          this.judged.get(key) ?? firstBreach(scenario, { ...this.session, runner: this.fairShare(), onProgress });
-        this.judged.set(key, judging);
+        const judging = this.judged.getOrInsertComputed(key, () =>
+          firstBreach(scenario, { ...this.session, runner: this.fairShare(), onProgress }),
+        );
         const breach = await judging.catch((error) => rethrowAt(error, variant, inCase, values));
         if (breach) return { value, holds: false, breach: { case: inCase, ...breach } };
       }
@@ -152,7 +152,7 @@ class Prober {
 
   private report(): void {
     const { family, first } = this.plan;
-    const probes = [...this.probesLeft.values()].reduce((sum, left) => sum + left, 0);
+    const probes = this.probesLeft.values().reduce((sum, left) => sum + left, 0);
     this.session.onProgress?.(this.done, this.done + this.owed + probes * family.cases.length * first.runs);
   }
 }

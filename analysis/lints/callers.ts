@@ -71,8 +71,5 @@ export function proxyTriesOf(scenario: Scenario, name: string): number {
 /** Works a figure out once for each caller, however many paths lead to it. */
 export function remembered<T>(figureOf: (caller: Caller) => T): (caller: Caller) => T {
   const known = new Map<Caller, T>();
-  return (caller) => {
-    if (!known.has(caller)) known.set(caller, figureOf(caller));
-    return known.get(caller) as T;
-  };
+  return (caller) => known.getOrInsertComputed(caller, figureOf);
 }

@@ -74,7 +74,7 @@ function mostTelling(fleets: Counts[], breaches: Breach[]): { counts: Counts; br
   if (ran.length === 0) throw (breaches.find(({ trial }) => trial instanceof LimitError) ?? breaches[0]).trial;
   const failedIn = ({ metrics }: RunResult): number =>
     Object.entries(metrics).reduce((total, [name, value]) => total + (name.endsWith(".failed") ? (value ?? 0) : 0), 0);
-  const sizeOf = (counts: Counts): number => [...counts.values()].reduce((total, count) => total + count, 0);
+  const sizeOf = (counts: Counts): number => counts.values().reduce((total, count) => total + count, 0);
   return ran.sort(
     (a, b) =>
       a.breach.broken.length - b.breach.broken.length ||

@@ -88,8 +88,7 @@ export class Trials {
   private inOrder(counts: Counts, checks: Check[]): AsyncGenerator<{ check: Check; trial: Trial }> {
     const scenarios = new Map<Loss, Scenario>();
     const run = ({ loss, run }: Check, unwanted: AbortSignal): Promise<RunResult> => {
-      const scenario = scenarios.get(loss) ?? this.scenarioOf(counts, loss);
-      scenarios.set(loss, scenario);
+      const scenario = scenarios.getOrInsertComputed(loss, () => this.scenarioOf(counts, loss));
       // A search keeps hundreds of results, and the figures of single instances would be most of each.
       const job = { scenario, seed: seedOfRun(scenario.seed, run), series: false, instanceMetrics: [] };
       return this.session.runner.run(job, unwanted);

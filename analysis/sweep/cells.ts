@@ -98,8 +98,7 @@ export class CellRunner {
     const { mean, low, high, min, max, n } = figure;
     if (n > 0 && (n < this.runs || min !== max || (mean !== 0 && mean !== 1))) return figure;
     const key = `${mean} ${low} ${high}`;
-    if (!this.constants.has(key)) this.constants.set(key, figure);
-    return this.constants.get(key) ?? figure;
+    return this.constants.getOrInsert(key, figure);
   }
 }
 

@@ -157,8 +157,7 @@ function linkCalls(services: Service[], log: Log): void {
   };
   for (const service of services.filter(({ app }) => app)) {
     for (const pool of service.app?.pools ?? []) {
-      const database = databases.get(pool.database ?? pool) ?? add("database", pool, "database");
-      databases.set(pool.database ?? pool, database);
+      const database = databases.getOrInsertComputed(pool.database ?? pool, () => add("database", pool, "database"));
       service.targets.set(pool, database);
     }
     for (const call of service.app?.calls ?? []) {

@@ -104,14 +104,13 @@ function valuesOf(table: Table, column: number, decimal?: Decimal): { values: nu
     if (EMPTY.test(cell)) return Number.NaN;
     const amount = amountOf(cell);
     if (!amount) throw new ValueError(`${quote(cell)} is not a rate. Write a number, such as 120 or 1.2K req/s.`);
-    const unit = units.get(amount.unit) ?? rateUnitOf(amount.unit);
-    units.set(amount.unit, unit);
+    const unit = units.getOrInsertComputed(amount.unit, () => rateUnitOf(amount.unit));
     const value =
       (numberOf(amount, decimal) * (unit.scale === 1 ? scale : unit.scale)) / (unit.periodS ?? headerPeriodS ?? 1);
     if (value >= 0 && value < VALUE_MAX) return value;
     throw new ValueError(`${quote(cell)} is ${value < 0 ? "negative" : "too large"} for a rate.`);
   });
-  const hasUnit = headerPeriodS !== undefined || [...units.values()].some(({ periodS }) => periodS);
+  const hasUnit = headerPeriodS !== undefined || units.values().some(({ periodS }) => periodS);
   if (hasUnit && table.reading.options.counter) {
     const message = `${namesOf(table.layout, [column])} has the unit of a rate. Leave \`counter\` out.`;
     table.reading.refuse(message, table.placeOf(table.rows[0], column));

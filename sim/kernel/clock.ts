@@ -93,9 +93,7 @@ export class Clock extends Agenda {
 
   lane(lengthMs: number): Lane {
     assert(lengthMs >= 0, "a lane's length is a time");
-    const lane = this.lanes.get(lengthMs) ?? new Lane(this.lists.newList(), lengthMs, this.onLaneDue);
-    this.lanes.set(lengthMs, lane);
-    return lane;
+    return this.lanes.getOrInsertComputed(lengthMs, () => new Lane(this.lists.newList(), lengthMs, this.onLaneDue));
   }
 
   /** As `after`, in constant time and little memory: for waits in a line, which can be very many. */

@@ -50,8 +50,7 @@ export function valuesIn(figures: Figures, slices: Slices, range: SliceRange): M
   for (const [name, formula] of figures.formulas) values.set(name, formula(row, slices.lengthMs(range)));
   const sketches = new Map<Measure, Sketch>();
   for (const [name, { measure, share, unitMs }] of figures.percentiles) {
-    const sketch = sketches.get(measure) ?? measure.sketchIn(range);
-    sketches.set(measure, sketch);
+    const sketch = sketches.getOrInsertComputed(measure, () => measure.sketchIn(range));
     values.set(name, sketch.valueAt(rankOf(share, sketch.count)) / unitMs);
   }
   return values;

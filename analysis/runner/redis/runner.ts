@@ -126,8 +126,7 @@ export class RedisRunner implements Runner {
       const sent = this.tickets.get(ticket);
       if (!sent) return [];
       const { scenario, ...run } = sent.job;
-      const text = this.texts.get(scenario) ?? JSON.stringify(scenario);
-      this.texts.set(scenario, text);
+      const text = this.texts.getOrInsertComputed(scenario, () => JSON.stringify(scenario));
       sent.sends++;
       sent.misses = 0;
       const opts = { jobId: this.jobIdOf(ticket), removeOnComplete: true, removeOnFail: true };

@@ -147,8 +147,7 @@ class Station {
     { command, scenario: json, seed, series, instanceMetrics, objectivesOnly }: JobData,
     policiesUrl?: string,
   ): Promise<Outcome | null> {
-    const idle = this.idle.get(policiesUrl) ?? [];
-    this.idle.set(policiesUrl, idle);
+    const idle = this.idle.getOrInsert(policiesUrl, []);
     const run = { command, runner: idle.pop() ?? new ThreadRunner(1, policiesUrl), absentBeats: 0, isStopped: false };
     this.active.add(run);
     try {

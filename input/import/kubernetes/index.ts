@@ -149,7 +149,7 @@ function frontsOf(services: Field[], owners: Field[]): Map<Field, Workload["fron
         spec.get(key).leaveOut(`\`${key}\`: any pod may be picked. See the proxy's \`prefer_zone\`.`);
     }
     const front = { name: nameOf(service), at: service.at, isHeadless: spec.get("clusterIP").text() === "None" };
-    for (const owner of selected) fronts.set(owner, [...(fronts.get(owner) ?? []), front]);
+    for (const owner of selected) fronts.getOrInsert(owner, []).push(front);
   }
   return fronts;
 }

@@ -20,7 +20,7 @@ for (const [contexts, groups] of Object.entries(DIRECTIVES)) {
     const [least, most = least] = count.replace("+", "-Infinity").split("-").map(Number);
     for (const written of names.split(/\s+/)) {
       for (const name of new Set(PROTOCOLS.map((protocol) => written.replace("*", protocol)))) {
-        RULES.set(name, [...(RULES.get(name) ?? []), { contexts: contexts.split(" "), least, most, kind }]);
+        RULES.getOrInsert(name, []).push({ contexts: contexts.split(" "), least, most, kind });
       }
     }
   }

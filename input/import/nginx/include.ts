@@ -51,15 +51,13 @@ export class Includer {
   private include(directive: Directive, trail: string[], depth: number, into: Directive[]): void {
     const { args, block, at } = directive;
     if (args.length !== 1 || block) refuse(at, '`include` takes one file or pattern, and ends with ";".');
-    if (!this.matches.has(args[0])) this.matches.set(args[0], this.find(directive));
-    const files = this.matches.get(args[0]);
+    const files = this.matches.getOrInsertComputed(args[0], () => this.find(directive));
     if (!files && !STOCK.test(args[0])) this.missing.add(directive);
     for (const { path, identity } of files ?? []) {
       if (trail.includes(identity)) refuse(at, `These includes go round in a loop: ${path} includes itself.`);
       this.count(directive);
       this.included.add(identity);
-      const directives = this.parsed.get(identity) ?? parseSource(this.tree.read(path));
-      this.parsed.set(identity, directives);
+      const directives = this.parsed.getOrInsertComputed(identity, () => parseSource(this.tree.read(path)));
       this.expand(directives, [...trail, identity], depth + 1, into);
     }
   }

@@ -79,8 +79,7 @@ function indexOf(scope: Scope): Index {
 /** The location of a server that `@name` or `/uri` leads to. */
 export function locationFor(server: Scope, target: string): Scope | undefined {
   const { found } = indexOf(server);
-  if (!found.has(target)) found.set(target, search(server, target.split("?")[0]));
-  return found.get(target)?.scope;
+  return found.getOrInsertComputed(target, () => search(server, target.split("?")[0]))?.scope;
 }
 
 /** An exact match, else the longest prefix and what is inside it, unless a pattern matches. */

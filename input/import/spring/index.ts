@@ -15,7 +15,7 @@ export interface SpringFile {
 export function isSpring(layers: Layer[]): boolean {
   const prefix =
     /^(?:spring|resilience4j|server(?:tomcat|port|jetty|undertow|servlet|shutdown)|management(?:endpoint|server))/;
-  return layers.some((layer) => [...layer.keys()].some((key) => prefix.test(key)));
+  return layers.some((layer) => layer.keys().some((key) => prefix.test(key)));
 }
 
 /** `profiles` takes the place of `spring.profiles.active`. */

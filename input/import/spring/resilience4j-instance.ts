@@ -14,8 +14,7 @@ export function entriesOf(settings: Settings, module: string, ...sections: strin
   for (const property of sections.flatMap((section) => settings.under(`resilience4j.${module}.${section}`))) {
     const [name, ...rest] = property.words.slice(3);
     if (rest.length === 0) continue;
-    const entry = entries.get(relaxed(name)) ?? { name, at: property.at, properties: new Map() };
-    entries.set(relaxed(name), entry);
+    const entry = entries.getOrInsertComputed(relaxed(name), () => ({ name, at: property.at, properties: new Map() }));
     entry.properties.set(relaxed(rest.join("")), property);
   }
   return entries;

@@ -221,7 +221,7 @@ export class Instance implements Host {
     const process = new Process(this);
     const ops = this.service.programOf(this.config).startup;
     this.process = process;
-    if (![...process.pools.values()].every((pool) => pool.connectOnce())) this.exit(FAILED_START_GAP_MS);
+    if (!process.pools.values().every((pool) => pool.connectOnce())) this.exit(FAILED_START_GAP_MS);
     else if (ops === null) this.serve(process);
     else {
       const request = { id: draw(this.id, STARTUP_SALT + this.starts), ...OWN_REQUEST };

@@ -47,5 +47,5 @@ export class Running {
 
 function enter(index: Index, task: Task): void {
   const { executor } = task.process as Process;
-  index.set(executor, (index.get(executor) ?? new Set<Task>()).add(task));
+  index.getOrInsertComputed(executor, () => new Set()).add(task);
 }

@@ -24,8 +24,7 @@ export class Connections {
         best = instance;
     }
     if (best === null) return false;
-    if (!this.byPool.has(pool)) this.byPool.set(pool, []);
-    this.byPool.get(pool)?.push(best);
+    this.byPool.getOrInsert(pool, []).push(best);
     this.shift(best, 1);
     return true;
   }

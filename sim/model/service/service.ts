@@ -75,8 +75,10 @@ export class Service {
       );
       return this.shared;
     }
-    const sidecar = scope.sidecars.get(this) ?? new ReverseProxy(scope, this, `sidecar ${this.sidecarsMade++}`);
-    scope.sidecars.set(this, sidecar);
+    const sidecar = scope.sidecars.getOrInsertComputed(
+      this,
+      () => new ReverseProxy(scope, this, `sidecar ${this.sidecarsMade++}`),
+    );
     return [sidecar.top];
   }
 

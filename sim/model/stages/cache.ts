@@ -143,8 +143,7 @@ export class Cache extends Forking {
     else if (patienceMs < 0.001) this.fetch(call, BYPASSING);
     else if (this.site.isProxy) this.poll(call, Math.min(POLL_MS, nowMs === call.noteMs ? patienceMs : lockLeftMs));
     else {
-      if (!this.waiters.has(key)) this.waiters.set(key, new List());
-      this.waiters.get(key)?.push(call);
+      this.waiters.getOrInsertComputed(key, () => new List()).push(call);
       call.attempts = IN_LIST;
       this.waitFor(call, Math.min(patienceMs, lockLeftMs), this.lookAgain);
     }

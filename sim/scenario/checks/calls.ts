@@ -47,7 +47,7 @@ export function checkCycles(scenario: Scenario, report: Report): void {
     depths.set(from, depth);
     return true;
   };
-  [...edges.keys()].every((name) => depths.has(name) || visit([name]));
+  edges.keys().every((name) => depths.has(name) || visit([name]));
 }
 
 /** A service whose only work is in its endpoints would answer a plain call in no time, which nobody means. */

@@ -33,8 +33,7 @@ const recentRings = new Map<string, Ring>();
 
 export function ringOf(weights: readonly number[]): Ring {
   const name = weights.join();
-  const ring = recentRings.get(name) ?? new Ring(weights);
-  recentRings.set(name, ring);
+  const ring = recentRings.getOrInsertComputed(name, () => new Ring(weights));
   if (recentRings.size > RINGS_KEPT) recentRings.delete(recentRings.keys().next().value as string);
   return ring;
 }
