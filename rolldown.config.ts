@@ -37,8 +37,6 @@ const ENTRIES = [
   "bench/main",
   "bench/usage",
   "bench/through-library",
-  "examples/custom-policies/compare",
-  "examples/custom-policies/policies",
 ];
 
 export default defineConfig([

@@ -48,7 +48,7 @@ export function addRunFlags(command: Command): Command {
     .option("--runs <n>", "in place of the scenario's number of runs", wholeNumber)
     .option("--jobs <n>", "threads to use; by default one for each core. It never changes a result", wholeNumber)
     .option("--redis <url>", "have the runs done by `brownout worker` on other machines")
-    .option("--policies <module>", "a JavaScript module with your own balancers and breakers")
+    .option("--policies <module>", "a TypeScript or JavaScript module with your own balancers and breakers")
     .option("--json", "print the result as JSON")
     .option("--out <dir>", "the output folder; by default results/NAME")
     .option("--no-out", "write no output folder")

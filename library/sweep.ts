@@ -126,7 +126,9 @@ function openJournal(
   { journal, policies, onWarning }: SweepOptions,
 ): Journal | undefined {
   if (journal === undefined || policies !== undefined) return undefined;
-  const opened = new Journal(journal, digestOf(`${buildId()} ${grid.digest} ${goal?.metric}`), onWarning ?? (() => {}));
+  // Another Node may round differently.
+  const digest = digestOf(`${buildId()} ${process.version} ${grid.digest} ${goal?.metric}`);
+  const opened = new Journal(journal, digest, onWarning ?? (() => {}));
   if (opened.size > 0) onWarning?.(`Resuming an interrupted sweep: ${plural(opened.size, "finished run")} picked up.`);
   return opened;
 }

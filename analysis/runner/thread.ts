@@ -5,11 +5,8 @@ import { UserError } from "../../sim/kernel/errors.js";
 import type { RunResult } from "../../sim/metrics/run-result.js";
 import { type Policies, simulate } from "../../sim/model/simulate.js";
 import type { Scenario } from "../../sim/scenario/scenario.js";
-import { tuneCompiler } from "./compiler.js";
 import { BATCH_MS, type Batch, type BatchDone, failureOf, type Outcome, outOfMemory, packResult } from "./messages.js";
 import { importPolicies } from "./policies.js";
-
-tuneCompiler();
 
 const policiesUrl: string | undefined = Tinypool.workerData?.policiesUrl;
 let policies: Policies | undefined;

@@ -1,8 +1,8 @@
-// From the top of the checkout: npm run build && node dist/examples/custom-policies/compare.js
+// From the top of the checkout: npm run build && node examples/custom-policies/compare.ts
 import { compare } from "brownout-sim";
 
 const { summary } = await compare("examples/custom-policies/scenario.yaml", {
-  policies: new URL("policies.js", import.meta.url),
+  policies: new URL("policies.ts", import.meta.url),
   jobs: 2,
 });
 

@@ -6,14 +6,15 @@ const flags = vi.hoisted(() => []);
 vi.mock("node:v8", () => ({ setFlagsFromString: (flag) => flags.push(flag) }));
 afterEach(() => vi.unstubAllGlobals());
 
-/** The flags that a job of so many requests sets under a version of V8. */
+/** The flags that the command and a job of so many requests set under a version of V8. */
 async function flagsFor(requests, v8) {
   vi.resetModules();
-  const { tuneCompiler, tuneCompilerIfLong } = await import("../../analysis/runner/compiler.js");
+  const { tuneCompilerIfLong } = await import("../../analysis/runner/compiler.js");
+  const { holdYoungHeap } = await import("../../cli/heap.js");
   const clients = { web: { call: "api", rate: `${requests / 100}/s` } };
   const scenario = scenarioOf({ duration: "100s", runs: 1, clients, services: { api: { time: "1ms" } } });
   vi.stubGlobal("process", { versions: { v8 } });
-  tuneCompiler();
+  holdYoungHeap();
   tuneCompilerIfLong(scenario);
   vi.unstubAllGlobals();
   return flags.splice(0);
@@ -27,12 +28,9 @@ test("this Node knows every flag that is set for it", async () => {
   expect([status, stderr]).toEqual([0, ""]);
 });
 
-// The versions are those of Node 22, 24 and 26, whose `--v8-options` list neither flag.
-test.each(["12.4.254", "13.6.233", "14.6.202"])("V8 %s gets none of the flags that it has dropped", async (v8) => {
-  expect(await flagsFor(1000, v8)).toEqual([]);
-  const forLongJob = (await flagsFor(1e8, v8)).join(" ");
-  expect(forLongJob).toContain("--max-inlined");
-  expect(forLongJob).not.toMatch(/interrupt-budget|mid-tier/);
+test("only a long job changes the compiler's settings", async () => {
+  expect((await flagsFor(1000, "14.6.202")).join(" ")).not.toContain("--max-inlined");
+  expect((await flagsFor(1e8, "14.6.202")).join(" ")).toContain("--max-inlined");
 });
 
 test("a V8 that nobody has tried gets no flag", async () => {

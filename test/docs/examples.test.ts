@@ -72,6 +72,15 @@ test.each(blocksIn("js").filter(({ content }) => content.includes('from "brownou
   },
 );
 
+test("the custom policy runs as it is written, in TypeScript", () => {
+  const [policies, scenario, script] = blocksOf("docs/custom-policies.md").map(({ content }) => content);
+  const home = folderWith({ "policies.mts": policies, "pack.yaml": scenario });
+  const { status, stdout, stderr } = brownout(home, [...commandsIn(script)[0], "--json", "--no-out", "--quiet"]);
+  expect([status, stderr]).toEqual([0, ""]);
+  const { metrics } = JSON.parse(stdout).results.find(({ variant }) => variant === "pack");
+  expect(metrics["api[0].received"].mean).toBeGreaterThan(20 * metrics["api[5].received"].mean);
+});
+
 test("the tutorial works when followed, and prints what it says", () => {
   const home = folderWith();
   const squeezed = (text) => text.replace(/\s+/g, " ").trim();

@@ -4,7 +4,7 @@ import { cellOf, compare, loadScenario, simulate, UserError } from "../../dist/i
 import { doublingBreaker } from "../../examples/custom-policies/doubling-breaker.js";
 
 const SCENARIO = "examples/custom-policies/scenario.yaml";
-const policies = "dist/examples/custom-policies/policies.js";
+const policies = "examples/custom-policies/policies.ts";
 let results = [];
 const meanOf = (inCase, variant, metric) =>
   results.find((result) => result.case === inCase && result.variant === variant).metrics[metric].mean;
@@ -14,7 +14,7 @@ beforeAll(async () => {
 });
 
 test("the example prints, from two threads, the figures that one thread gives", () => {
-  const printed = execFileSync(process.execPath, ["dist/examples/custom-policies/compare.js"], { encoding: "utf8" });
+  const printed = execFileSync(process.execPath, ["examples/custom-policies/compare.ts"], { encoding: "utf8" });
   const p99s = [...printed.matchAll(/(\d+) +│$/gm)].map(([, ms]) => Number(ms));
   expect(p99s).toEqual(results.map(({ metrics }) => Math.round(metrics["users.p99_ms"].mean)));
 });
