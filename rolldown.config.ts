@@ -28,7 +28,6 @@ function forNode(input: string[], output: OutputOptions): RolldownOptions {
 const ENTRIES = [
   "index",
   "cli/main",
-  "analysis/runner/thread-entry",
   "library/output-folder",
   "tools/check-imports",
   "tools/write-docs",

@@ -3,7 +3,7 @@ import { Tinypool } from "tinypool";
 import { UserError } from "../../sim/kernel/errors.js";
 import type { RunResult } from "../../sim/metrics/run-result.js";
 import type { Scenario } from "../../sim/scenario/scenario.js";
-import { builtFile } from "../installation.js";
+import { THREAD_FILE } from "../installation.js";
 import { tuneCompilerIfLong } from "./compiler.js";
 import { BATCH_MS, type Batch, type BatchDone, errorOf, outOfMemory, unpackResult } from "./messages.js";
 import type { Job, Runner, Ticket } from "./runner.js";
@@ -31,7 +31,7 @@ export class ThreadRunner implements Runner {
     policiesUrl?: string,
   ) {
     this.pool = new Tinypool({
-      filename: builtFile("analysis/runner/thread-entry.js"),
+      filename: THREAD_FILE,
       minThreads: 0,
       maxThreads: threads,
       idleTimeout: NEVER_MS,
