@@ -115,20 +115,27 @@ export class Measure {
   }
 
   private fileIn(slice: number, from: number, to: number): void {
-    const { batch, sketches } = this;
+    const { batch } = this;
     const span = this.slices.spanOf[slice];
     this.countsBySlice[slice] += to - from;
     this.sumsBySlice[slice] = sumOf(batch, from, to, this.sumsBySlice[slice]);
     this.sumsBySpan[span] = sumOf(batch, from, to, this.sumsBySpan[span]);
     const at = this.hasSeries ? slice : span;
-    sketches[at] ??= new Sketch();
-    sketches[at].add(batch, from, to);
+    (this.sketches[at] ?? this.newSketch(at)).add(batch, from, to);
     for (const bound of this.bounds) {
       let within = 0;
       for (let index = from; index < to; index++) if (batch[index] <= bound.limit) within++;
       bound.within += within;
       bound.bySlice[slice] += within;
     }
+  }
+
+  /** Values go to the slice in which their request began, so the one just before still gets some. */
+  private newSketch(at: number): Sketch {
+    if (at >= 2) this.sketches[at - 2]?.pack();
+    const sketch = new Sketch();
+    this.sketches[at] = sketch;
+    return sketch;
   }
 }
 

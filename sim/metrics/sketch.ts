@@ -45,14 +45,21 @@ export class Sketch {
       for (let index = from; index < to; index++) this.values.push(values[index]);
       return;
     }
-    const bins = this.bins ?? this.toBins();
+    const bins = this.openBins();
     for (let index = from; index < to; index++) bins.accept(values[index], 1);
   }
 
   /** The outcome depends on the values alone, not on how they were split between sketches. */
   merge(other: Sketch): void {
     if (other.bins === null) this.add(new Float64Array(other.values), 0, other.values.length);
-    else (this.bins ?? this.toBins()).merge(other.bins);
+    else this.openBins().merge(other.bins);
+  }
+
+  /** Until the next addition its counts take a third of the memory. The library reads a typed array as it does its own. */
+  pack(): void {
+    if (this.bins === null || this.count >= 2 ** 32) return;
+    const { store } = this.bins;
+    store.bins = new Uint32Array(store.bins) as unknown as number[];
   }
 
   /** The `rank`th smallest value, counted from 1; NaN if there are too few. */
@@ -75,6 +82,13 @@ export class Sketch {
       values[at] = value;
     }
     return values;
+  }
+
+  private openBins(): DDSketch {
+    if (this.bins === null) return this.toBins();
+    const { store } = this.bins;
+    if (!Array.isArray(store.bins)) store.bins = Array.from(store.bins);
+    return this.bins;
   }
 
   private toBins(): DDSketch {
