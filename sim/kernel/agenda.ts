@@ -43,8 +43,7 @@ export class Agenda {
   /** How far ahead the wheel reaches. */
   private reachMs = -0.5;
   private nearCount = 0;
-  /** The first on the wheel. It is found as soon as the one before leaves, so the processor can fetch it meanwhile. */
-  private near = NEVER;
+  /** The first on the wheel is found as soon as the one before leaves, so the processor can fetch it meanwhile. */
   private nearMs = Infinity;
   private nearSlot = UNSET;
   private readonly later = new Calendar<AnyAppointment>();
@@ -83,7 +82,7 @@ export class Agenda {
   /** The next to fire, which stays set. Its time is infinite if there is none. */
   first(): AnyAppointment {
     const { favourite, nearMs, farMs } = this;
-    if (nearMs < farMs && nearMs !== favourite.dueMs) return nearMs < favourite.dueMs ? this.near : favourite;
+    if (nearMs < farMs && nearMs !== favourite.dueMs) return nearMs < favourite.dueMs ? this.slots[this.nearSlot] : favourite;
     return earlier(favourite, this.firstOfBoth());
   }
 
@@ -108,7 +107,6 @@ export class Agenda {
         appointment.slot = slot;
         this.nearCount++;
         if (dueMs < this.nearMs) {
-          this.near = appointment;
           this.nearMs = dueMs;
           this.nearSlot = slot;
         }
@@ -126,18 +124,21 @@ export class Agenda {
     taken[at] = word;
     this.nearCount--;
     if (slot !== this.nearSlot) return;
-    let near = NEVER;
-    this.nearSlot = UNSET;
-    if (this.nearCount > 0) {
-      while (word === 0) {
-        at = (at + 1) & (this.slotMask >> 5);
-        word = taken[at];
-      }
-      this.nearSlot = (at << 5) | Math.clz32(word);
-      near = this.slots[this.nearSlot];
+    if (this.nearCount === 0) {
+      this.nearSlot = UNSET;
+      this.nearMs = Infinity;
+      return;
     }
-    this.near = near;
-    this.nearMs = near.dueMs;
+    while (word === 0) {
+      at = (at + 1) & (this.slotMask >> 5);
+      word = taken[at];
+    }
+    this.nearSlot = (at << 5) | Math.clz32(word);
+    this.nearMs = this.slots[this.nearSlot].dueMs;
+  }
+
+  private get near(): AnyAppointment {
+    return this.nearCount === 0 ? NEVER : this.slots[this.nearSlot];
   }
 
   private enter(appointment: AnyAppointment): void {
