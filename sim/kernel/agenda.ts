@@ -82,7 +82,8 @@ export class Agenda {
   /** The next to fire, which stays set. Its time is infinite if there is none. */
   first(): AnyAppointment {
     const { favourite, nearMs, farMs } = this;
-    if (nearMs < farMs && nearMs !== favourite.dueMs) return nearMs < favourite.dueMs ? this.slots[this.nearSlot] : favourite;
+    if (nearMs < farMs && nearMs !== favourite.dueMs)
+      return nearMs < favourite.dueMs ? this.slots[this.nearSlot] : favourite;
     return earlier(favourite, this.firstOfBoth());
   }
 
