@@ -9,6 +9,8 @@ import { createProgram } from "./program.js";
 
 /** One slip in a generated file can repeat thousands of times. */
 const ERROR_LINES_MAX = 100;
+/** npm only warns of a Node that is older than `engines` asks for. */
+const NODE_MIN = 26;
 
 function exitCodeAfter(error: unknown): number {
   if (error instanceof Interrupted) exitInterrupted();
@@ -33,6 +35,8 @@ holdYoungHeap();
 surviveClosedPipes();
 handleInterrupts();
 try {
+  if (Number.parseInt(process.versions.node, 10) < NODE_MIN)
+    throw new UserError(`Brownout needs Node ${NODE_MIN} or later, and this is Node ${process.versions.node}.`);
   await createProgram().parseAsync();
 } catch (error) {
   process.exitCode = exitCodeAfter(error);

@@ -1,9 +1,9 @@
 import { spawnSync } from "node:child_process";
-import { existsSync, mkdirSync, openSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, openSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test, vi } from "vitest";
 import { writeOutputFolder } from "../../library/output-folder.js";
-import { brownout, filesIn, folderWith, MAIN, SHOP, started } from "../support/command.js";
+import { brownout, filesIn, folderWith, MAIN, ROOT, SHOP, started } from "../support/command.js";
 
 /** A folder with the scenario and an earlier result. `policies.mjs` is a way to act inside a worker thread. */
 async function withEarlierResult(inThread = "") {
@@ -75,4 +75,14 @@ test("a result too large for Node's heap is refused before the runs", () => {
   const env = { ...process.env, NODE_OPTIONS: "--max-old-space-size=64" };
   const { status, stderr } = brownout(home, ["compare", "big.yaml"], { env });
   expect([status, stderr]).toEqual([104, expect.stringMatching(/--max-old-space-size=\d+/)]);
+});
+
+test("a Node that is older than the package asks for is named as the cause", () => {
+  const least = Number(JSON.parse(readFileSync(join(ROOT, "package.json"), "utf8")).engines.node.slice(2));
+  const pretend = `data:text/javascript,Object.defineProperty(process.versions,"node",{value:"${least - 1}.1.0"})`;
+  const { status, stderr } = spawnSync(process.execPath, ["--import", pretend, MAIN, "list"], { encoding: "utf8" });
+  expect([status, stderr]).toEqual([
+    104,
+    `Brownout needs Node ${least} or later, and this is Node ${least - 1}.1.0.\n`,
+  ]);
 });
