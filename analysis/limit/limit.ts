@@ -1,3 +1,4 @@
+import { sum } from "d3-array";
 import { UserError } from "../../sim/kernel/errors.js";
 import { rateSegmentsOf, requestsUntil } from "../../sim/scenario/load.js";
 import type { Scenario } from "../../sim/scenario/scenario.js";
@@ -152,7 +153,7 @@ class Prober {
 
   private report(): void {
     const { family, first } = this.plan;
-    const probes = this.probesLeft.values().reduce((sum, left) => sum + left, 0);
+    const probes = sum(this.probesLeft.values());
     this.session.onProgress?.(this.done, this.done + this.owed + probes * family.cases.length * first.runs);
   }
 }

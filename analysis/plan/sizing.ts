@@ -1,3 +1,4 @@
+import { sum } from "d3-array";
 import { LimitError } from "../../sim/kernel/errors.js";
 import type { RunResult } from "../../sim/metrics/run-result.js";
 import type { Demand } from "../capacity/demand.js";
@@ -74,7 +75,7 @@ function mostTelling(fleets: Counts[], breaches: Breach[]): { counts: Counts; br
   if (ran.length === 0) throw (breaches.find(({ trial }) => trial instanceof LimitError) ?? breaches[0]).trial;
   const failedIn = ({ metrics }: RunResult): number =>
     Object.entries(metrics).reduce((total, [name, value]) => total + (name.endsWith(".failed") ? (value ?? 0) : 0), 0);
-  const sizeOf = (counts: Counts): number => counts.values().reduce((total, count) => total + count, 0);
+  const sizeOf = (counts: Counts): number => sum(counts.values());
   return ran.sort(
     (a, b) =>
       a.breach.broken.length - b.breach.broken.length ||

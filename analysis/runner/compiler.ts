@@ -1,3 +1,4 @@
+import { sum } from "d3-array";
 import { expectedStepsOf } from "../../sim/scenario/load.js";
 import type { Scenario } from "../../sim/scenario/scenario.js";
 import { setV8Flags } from "./v8-flags.js";
@@ -17,9 +18,7 @@ let isTunedForLongJobs = false;
 /** Comes before the threads start, since each reads the last of these flags only then. */
 export function tuneCompilerIfLong(scenario: Scenario): void {
   if (isTunedForLongJobs) return;
-  const steps = expectedStepsOf(scenario)
-    .values()
-    .reduce((sum, count) => sum + count, 0);
+  const steps = sum(expectedStepsOf(scenario).values());
   isTunedForLongJobs = steps * scenario.runs >= LONG_JOB_STEPS;
   if (isTunedForLongJobs) setV8Flags(FOR_LONG_JOBS);
 }

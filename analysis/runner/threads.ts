@@ -101,11 +101,10 @@ export class ThreadRunner implements Runner {
   private batchOf(tickets: Ticket[]): Batch {
     const batch: Batch = { scenarios: new Map(), runs: [] };
     for (const { scenario, ...run } of tickets.map(({ job }) => job)) {
-      if (!this.serialized.has(scenario)) tuneCompilerIfLong(scenario);
-      const known = this.serialized.getOrInsertComputed(scenario, () => ({
-        id: this.scenarios++,
-        bytes: serialize(scenario),
-      }));
+      const known = this.serialized.getOrInsertComputed(scenario, () => {
+        tuneCompilerIfLong(scenario);
+        return { id: this.scenarios++, bytes: serialize(scenario) };
+      });
       batch.scenarios.set(known.id, known.bytes);
       batch.runs.push({ ...run, scenario: known.id });
     }
