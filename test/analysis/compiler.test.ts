@@ -29,7 +29,7 @@ test("this Node knows every flag that is set for it", async () => {
 });
 
 test("only a long job changes the compiler's settings", async () => {
-  expect((await flagsFor(1000, "14.6.202")).join(" ")).not.toContain("--max-inlined");
+  expect(await flagsFor(1000, "14.6.202")).toEqual(["--semi-space-growth-factor=1"]);
   expect((await flagsFor(1e8, "14.6.202")).join(" ")).toContain("--max-inlined");
 });
 

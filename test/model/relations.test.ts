@@ -1,18 +1,13 @@
-import * as fc from "fast-check";
 import { mean, sampleVariance } from "simple-statistics";
 import { expect, test } from "vitest";
 import { simulate } from "../../sim/model/simulate.js";
-import { randomScenario } from "../support/random-scenario.js";
+import { sampleScenarios } from "../support/random-scenario.js";
 import { metricsOf, scenarioOf } from "../support/scenarios.js";
 
 // Relations that hold whatever the numbers. That `interval` changes nothing is in invariants.test.ts.
 
 const SCENARIOS = Number(process.env.SCENARIOS ?? 300);
 const SEED = Number(process.env.SEED ?? 1);
-
-function sampled(share) {
-  return fc.sample(randomScenario, { numRuns: Math.ceil(SCENARIOS * share), seed: SEED, plugins: [fc.unbiased()] });
-}
 
 const NEVER = "300d";
 const MANY = 1_000_000_000;
@@ -62,7 +57,7 @@ function withIdleFeatures(written) {
 }
 
 test("a feature that never triggers changes nothing", { timeout: 0 }, async () => {
-  for (const written of await sampled(0.15)) {
+  for (const written of await sampleScenarios(SCENARIOS * 0.15, SEED)) {
     const idle = metricsOf(withIdleFeatures(written));
     // `breaker_open_s` is an average over the breakers of all steps of one name, the idle ones too.
     const changed = Object.entries(metricsOf(written)).filter(
@@ -110,7 +105,7 @@ function reordered(written) {
 const RUNS = 12;
 
 test("renaming and reordering components changes nothing beyond noise", { timeout: 0 }, async () => {
-  for (const written of await sampled(0.03)) {
+  for (const written of await sampleScenarios(SCENARIOS * 0.03, SEED)) {
     // Requests of two clients at one instant do go in the order of the file.
     if (written.clients.c1) written.clients.c1.at = "137us";
     const [before, after] = [written, JSON.parse(renamed(JSON.stringify(reordered(written))))].map((document) => {

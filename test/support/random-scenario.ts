@@ -378,3 +378,8 @@ class Builder {
     );
   }
 }
+
+/** So many random scenarios, rounded up, with no leaning to small values. */
+export function sampleScenarios(count, seed) {
+  return fc.sample(randomScenario, { numRuns: Math.ceil(count), seed, plugins: [fc.unbiased()] });
+}
